@@ -1,0 +1,1 @@
+"""Settings, access lists and secrets."""

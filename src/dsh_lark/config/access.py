@@ -1,0 +1,59 @@
+"""Who may use the bot. The lists live outside the database, so that the guardian can read them."""
+
+from typing import Literal
+
+from dsh_lark.config import messages
+from dsh_lark.config.file import ConfigFile
+from dsh_lark.config.settings import Settings
+from dsh_lark.core.chat import Json, Person, Role
+from dsh_lark.core.text import UserError
+
+ListName = Literal["admins", "allowed_users", "allowed_chats"]
+_STORED_AS: dict[ListName, str] = {"admins": "admins", "allowed_users": "allowedUsers", "allowed_chats": "allowedChats"}
+
+
+class Access:
+    """The lists in `config.json`, plus those in the settings. `add` and `remove` block."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._config = ConfigFile(settings.home)
+        self.lists = self._merge(self._config.profile(settings.profile)["access"])
+
+    def person(self, open_id: str, chat_id: str) -> Person:
+        if not open_id:
+            return Person("", Role.STRANGER)
+        if open_id in self.lists["admins"]:
+            return Person(open_id, Role.ADMIN)
+        if open_id in self.lists["allowed_users"]:
+            return Person(open_id, Role.USER)
+        return Person(open_id, Role.MEMBER if chat_id in self.lists["allowed_chats"] else Role.STRANGER)
+
+    def add(self, name: ListName, *ids: str) -> None:
+        with self._config.edit(self._settings.profile) as profile:
+            stored = profile["access"]
+            stored[_STORED_AS[name]] = list(dict.fromkeys([*self._listed(stored, name), *ids]))
+        self.lists = self._merge(stored)
+
+    def remove(self, entry: str) -> None:
+        """Takes a person or chat off every list."""
+        for name in _STORED_AS:
+            if entry in getattr(self._settings, name):
+                raise UserError(messages.LISTED_IN_SETTINGS(id=entry, name=name.upper()))
+        with self._config.edit(self._settings.profile) as profile:
+            stored = profile["access"]
+            if self._merge(stored)["admins"] == {entry}:
+                raise UserError(messages.LAST_ADMIN)
+            for name, key in _STORED_AS.items():
+                stored[key] = [kept for kept in self._listed(stored, name) if kept != entry]
+        self.lists = self._merge(stored)
+
+    def _merge(self, stored: Json) -> dict[ListName, frozenset[str]]:
+        return {name: frozenset((*self._listed(stored, name), *getattr(self._settings, name))) for name in _STORED_AS}
+
+    def _listed(self, stored: Json, name: ListName) -> list[str]:
+        listed = stored.get(_STORED_AS[name]) or []
+        if not isinstance(listed, list) or not all(isinstance(entry, str) for entry in listed):
+            detail = f'"{_STORED_AS[name]}" must be a list of ids'
+            raise UserError(messages.UNREADABLE(path=self._config.path, detail=detail))
+        return [entry.strip() for entry in listed]

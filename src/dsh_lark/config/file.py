@@ -1,0 +1,80 @@
+"""`config.json`, in the shape that dsh-lark-bot also uses. Keys that we do not know are kept."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock
+
+from dsh_lark.config import messages
+from dsh_lark.core.chat import Json
+from dsh_lark.core.text import UserError
+from dsh_lark.host.files import decode, private_dir, write_private
+
+_SECTIONS = ("accounts", "workspaces", "preferences", "access")
+
+
+def read_text(path: Path) -> str:
+    """A missing file is an empty one."""
+    try:
+        text = decode(path.read_bytes())
+    except FileNotFoundError:
+        return ""
+    except OSError as error:
+        raise UserError(messages.UNREADABLE(path=path, detail=error.strerror)) from error
+    if text is None:
+        raise UserError(messages.UNREADABLE(path=path, detail="it is not text"))
+    return text
+
+
+def read_json(path: Path) -> Json:
+    try:
+        document = json.loads(read_text(path).strip() or "{}")
+    except (ValueError, RecursionError) as error:
+        raise UserError(messages.UNREADABLE(path=path, detail=error)) from error
+    if not isinstance(document, dict):
+        raise UserError(messages.UNREADABLE(path=path, detail="it must hold a JSON object"))
+    return document
+
+
+@contextmanager
+def edit_json(path: Path) -> Iterator[Json]:
+    private_dir(path.parent)
+    with FileLock(f"{path}.lock", mode=0o600):
+        document = read_json(path)
+        yield document
+        write_private(path, json.dumps(document, ensure_ascii=False, indent=2) + "\n")
+
+
+class ConfigFile:
+    def __init__(self, home: Path) -> None:
+        self.path = home / "config.json"
+
+    def active_profile(self) -> str:
+        return str(read_json(self.path).get("activeProfile") or "default")
+
+    def profile(self, name: str) -> Json:
+        """The profile, with each of its sections present."""
+        return self._profile(read_json(self.path), name)
+
+    @contextmanager
+    def edit(self, name: str) -> Iterator[Json]:
+        with edit_json(self.path) as document:
+            document.setdefault("schemaVersion", 1)
+            document.setdefault("activeProfile", name)
+            yield self._profile(document, name)
+
+    def _profile(self, document: Json, name: str) -> Json:
+        profile = self._section(self._section(document, "profiles"), name)
+        profile.setdefault("schemaVersion", 1)
+        profile.setdefault("agentKind", "dsh")
+        for section in _SECTIONS:
+            self._section(profile, section)
+        return profile
+
+    def _section(self, parent: Json, key: str) -> Json:
+        section = parent[key] = parent.get(key) or {}
+        if not isinstance(section, dict):
+            raise UserError(messages.UNREADABLE(path=self.path, detail=f'"{key}" must be a JSON object'))
+        return section

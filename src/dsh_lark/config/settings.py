@@ -1,0 +1,138 @@
+"""Every setting. `.env.example` and the reference page are generated from this model."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt, PositiveInt, SecretStr
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from dsh_lark.core.chat import Density, Streaming
+from dsh_lark.core.text import Locale, fold
+
+PREFIX = "DSH_LARK_"
+
+
+def _split(value: Any) -> Any:
+    return [item.strip() for item in re.split("[,，、]", value) if item.strip()] if isinstance(value, str) else value
+
+
+def _url(value: str) -> str:
+    if value and not re.match(r"https?://[^/\s]+", value, re.IGNORECASE):
+        raise ValueError("it must start with http:// or https://")
+    return value.rstrip("/")
+
+
+_Typed = BeforeValidator(lambda value: fold(value) if isinstance(value, str) else value)
+Ids = Annotated[tuple[str, ...], BeforeValidator(_split)]
+Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().resolve())]
+Url = Annotated[str, AfterValidator(_url)]
+Name = Annotated[str, Field(pattern=r"^\w[\w.-]{0,63}$")]
+Switch = Annotated[bool, _Typed]
+Count = Annotated[NonNegativeInt, _Typed]
+Positive = Annotated[PositiveInt, _Typed]
+Tenant = Literal["feishu", "lark"]
+
+
+def _setting(default: Any, meaning: str) -> Any:
+    return Field(default, description=meaning)
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix=PREFIX,
+        env_ignore_empty=True,
+        enable_decoding=False,
+        extra="ignore",
+        frozen=True,
+        str_strip_whitespace=True,
+    )
+
+    home: Folder = _setting("~/.dsh-lark", "Folder for configuration and state.")
+    profile: Name = _setting("default", "One profile is one bot; profiles run side by side.")
+    app_id: Annotated[str, Field(pattern=r"^[\w-]*$")] = _setting("", "The app's id; `setup` stores it.")
+    app_secret: SecretStr = _setting("", "The app's secret; `setup` stores it.")
+    tenant: Annotated[Tenant, _Typed] = _setting("feishu", "`feishu` or `lark`.")
+    api_url: Url = _setting("", "The platform's address, for private deployments; by default the tenant's.")
+    accounts_url: Url = _setting("", "Where `setup` registers an app; by default the tenant's.")
+    proxy: str = _setting("", "Proxy for HTTPS and the socket; `off` for none. By default the usual proxy variables.")
+    admins: Ids = _setting("", "Admins' `open_id`s, added to the stored list.")
+    allowed_users: Ids = _setting("", "Allowed users' `open_id`s, added to the stored list.")
+    allowed_chats: Ids = _setting("", "Chats whose members may use the bot there, added to the stored list.")
+    access_default_deny: Switch = _setting(
+        True, "With `false` and nobody listed, a stranger is told how to claim the bot. It never admits anyone."
+    )
+    workspace: Folder = _setting("~/dsh-lark-workspace", "The folder that a chat starts in. It may not contain `HOME`.")
+    workspace_roots: Annotated[tuple[Folder, ...], BeforeValidator(_split)] = _setting(
+        "", "Where non-admins may `/cd`; by default the workspace."
+    )
+    worktrees: Switch = _setting(True, "Give each scope its own worktree in a git repository.")
+    locale: Annotated[Locale | None, _Typed] = _setting(
+        None, "`zh` or `en`, for plain messages; by default `zh` on Feishu and `en` on Lark. Cards carry both."
+    )
+    streaming: Annotated[Streaming, _Typed] = _setting("live", "`live`, `eco` (a handful of calls a turn) or `off`.")
+    adapter: Annotated[Literal["sdk", "acp", "web", "headless"], _Typed] = _setting(
+        "sdk", "`sdk`, `acp`, `web` or `headless`."
+    )
+    dsh_command: str = _setting("", "Path of another dsh; by default the bundled one.")
+    dsh_args: Ids = _setting("", "Arguments that go before ours, comma-separated.")
+    dsh_home: Folder | None = _setting(None, "dsh's own folder; by default `<home>/dsh`.")
+    acp_command: str = _setting("", "Command line of any ACP agent, for the `acp` adapter.")
+    web_url: Url = _setting("", "A running dsh web server to attach to; by default the `web` adapter launches one.")
+    web_push: Switch = _setting(True, "Show browser turns of a bound session in its chat.")
+    provider: str = _setting("", "Model provider; by default dsh's.")
+    model: str = _setting("", "Model; by default dsh's.")
+    max_tokens: Positive | None = _setting(None, "Longest model reply, in tokens; by default dsh's.")
+    run_timeout_ms: Count = _setting(300_000, "A run ends after this much silence; 0 means never.")
+    stop_grace_ms: Count = _setting(5000, "Time between SIGTERM and SIGKILL.")
+    scope_concurrency: Positive = _setting(2, "Runs at once in a scope, `/parallel` ones included.")
+    event_freshness_ms: Count = _setting(600_000, 'An older message gets a "run it now?" card; 0 turns this off.')
+    retention_msgs: Count = _setting(40, "Messages kept per scope before archiving; 0 means no limit.")
+    archive_max: Count = _setting(50, "Archives kept per scope; 0 means no limit.")
+    archive_max_age_days: Count = _setting(90, "Age at which an archive is pruned; 0 means no limit.")
+    disabled: Switch = _setting(False, "Keep the daemon stopped.")
+    heartbeat_ms: Positive = _setting(5000, "How often the daemon writes its heartbeat.")
+    guardian_disabled: Switch = _setting(False, "Keep the guardian stopped.")
+    guardian_poll_ms: Positive = _setting(2000, "How often the guardian looks at the daemon.")
+    guardian_stale_ms: Positive = _setting(15_000, "A heartbeat this old is stale.")
+    guardian_engine_dead_ms: Positive = _setting(30_000, "A live daemon with a heartbeat this old is hung.")
+    guardian_profile: Name = _setting("dsh-lark", "Name of safe mode's dsh profile.")
+    guardian_bridge_profile: Name = _setting("default", "The bot to guard.")
+    guardian_safe_adapter: Annotated[Literal["auto", "sdk", "headless"], _Typed] = _setting(
+        "auto", "Safe mode's adapter; `auto` tries `sdk`, then `headless`."
+    )
+    guardian_safe_timeout_ms: Count = _setting(600_000, "A safe-mode run ends after this much silence.")
+    guardian_card_density: Annotated[Density, _Typed] = _setting("detailed", "Density of safe mode's cards.")
+    upgrade_check: Switch = _setting(True, "Look for a new version at the source that this copy came from.")
+    upgrade_check_interval_ms: Positive = _setting(21_600_000, "Time between those checks.")
+    upgrade_notify: Switch = _setting(False, "Announce a new version in a chat.")
+    upgrade_notify_chat: str = _setting("", "The chat for that announcement.")
+    upgrade_registry: Url = _setting("", "The package index to ask, for a copy that came from one.")
+
+    @property
+    def language(self) -> Locale:
+        return self.locale or ("zh" if self.tenant == "feishu" else "en")
+
+    @property
+    def platform_url(self) -> str:
+        return self.api_url or ("https://open.feishu.cn" if self.tenant == "feishu" else "https://open.larksuite.com")
+
+    @property
+    def state_dir(self) -> Path:
+        return self.home / "state" / self.profile
+
+    @property
+    def dsh_dir(self) -> Path:
+        return self.dsh_home or self.home / "dsh"
+
+    @property
+    def log_file(self) -> Path:
+        return self.state_dir / "logs" / "daemon.jsonl"
+
+    @property
+    def heartbeat_file(self) -> Path:
+        return self.home / "profiles" / self.profile / "guardian" / "heartbeat.json"
+
+    @property
+    def lock_file(self) -> Path:
+        return self.home / "locks" / f"{self.app_id}.lock"

@@ -1,0 +1,1 @@
+"""Types, protocols, the reducer, redaction and text. No I/O."""

@@ -1,0 +1,215 @@
+"""The interface between the bridge and an agent. An adapter must open sessions and run prompts; the rest is opt-in."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+from typing import Literal, Protocol
+
+from dsh_lark.core import messages
+from dsh_lark.core.chat import Json
+from dsh_lark.core.events import AgentEvent, ToolUse
+from dsh_lark.core.text import Text, UserError
+
+Preset = Literal["read-only", "workspace-write", "full"]
+
+
+class Capability(StrEnum):
+    STREAMING = "streaming"
+    STEER = "steer"
+    APPROVALS = "approvals"
+    QUESTIONS = "questions"
+    GATE = "gate"
+    """Every tool call, a subagent's too, passes `Host.gate` first."""
+    PRESETS = "presets"
+    IMAGES = "images"
+    MODELS = "models"
+    PERSONA = "persona"
+    FORK = "fork"
+    COMMANDS = "commands"
+    HOST_TOOLS = "host-tools"
+    SHARED_SESSIONS = "shared-sessions"
+
+
+def unsupported(capability: Capability) -> UserError:
+    return UserError(messages.UNSUPPORTED(capability=capability.value))
+
+
+@dataclass(frozen=True, slots=True)
+class Route:
+    """Empty fields take the agent's default."""
+
+    provider: str = ""
+    model: str = ""
+    effort: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Model:
+    provider: str
+    id: str
+    takes_images: bool = False
+    efforts: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class SessionSpec:
+    cwd: Path
+    id: str = ""
+    """The session to resume or fork; empty starts a new one."""
+    fork: bool = False
+    fork_mark: int | None = None
+    """The `Ended.mark` that a fork's history stops at; by default the last one."""
+
+
+@dataclass(frozen=True, slots=True)
+class StoredSession:
+    id: str
+    title: str
+    updated_at: float
+
+
+@dataclass(frozen=True, slots=True)
+class Options:
+    """Applied afresh with each prompt."""
+
+    route: Route = Route()
+    preset: Preset = "workspace-write"
+    persona: str = ""
+    tools: tuple[str, ...] | None = None
+    """The only tools that the model is offered; by default all."""
+    owner: str = ""
+    """Comes back in `Origin.owner` for the work that this prompt starts."""
+
+
+@dataclass(frozen=True, slots=True)
+class Image:
+    data: bytes
+    media_type: str
+
+
+@dataclass(frozen=True, slots=True)
+class Prompt:
+    text: str
+    images: tuple[Image, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Origin:
+    """Which agent makes a tool call."""
+
+    directory: Path
+    owner: str = ""
+    is_subagent: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    id: str
+    text: str
+    header: str = ""
+    detail: str = ""
+    options: tuple[tuple[str, str], ...] = ()
+    """Label and description."""
+    multiple: bool = False
+    approves_plan: str = ""
+    """For a plan review, whose plan is in `detail`: the label that approves it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    id: str
+    selected: tuple[str, ...] = ()
+    custom: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class ToolSpec:
+    name: str
+    description: str
+    parameters: Json
+
+
+class SessionUnusable(UserError):
+    """A stored session cannot be resumed."""
+
+    def __init__(self, problem: Literal["missing", "corrupt", "occupied", "newer"], text: Text) -> None:
+        super().__init__(text)
+        self.problem = problem
+
+
+class Host(Protocol):
+    """What a session calls back. Cancelling a call withdraws the prompt that it opened."""
+
+    def emit(self, event: AgentEvent) -> None: ...
+
+    async def gate(self, call: ToolUse, origin: Origin) -> str | None:
+        """The reason to refuse a tool call, if there is one."""
+
+    async def approve(self, call: ToolUse, reason: Text) -> bool: ...
+
+    async def ask(self, questions: Sequence[Question]) -> Sequence[Answer] | None:
+        """None means that nobody answered."""
+
+    async def call_tool(self, name: str, arguments: Json) -> str:
+        """Runs one of the adapter's `ToolSpec`s. A `UserError` is the tool's failure."""
+
+
+class Session(ABC):
+    """Emits `TurnStarted` and `Ended` for every turn, also when its runtime dies."""
+
+    id: str
+    alive = True
+    """False once the session must be opened again before use."""
+
+    @abstractmethod
+    async def prompt(self, prompt: Prompt, options: Options) -> None:
+        """Starts a turn, and may return before it ends."""
+
+    @abstractmethod
+    async def stop(self) -> None:
+        """Ends the turn and everything that it started. Nothing of that turn is emitted after this returns."""
+
+    @abstractmethod
+    async def close(self) -> None: ...
+
+    async def has_background_work(self) -> bool:
+        return False
+
+    async def steer(self, prompt: Prompt, taken: Callable[[], Awaitable[None]]) -> None:
+        """Adds to the running turn, and awaits `taken` once, before the model sees the prompt."""
+        raise unsupported(Capability.STEER)
+
+    async def command(self, line: str, options: Options) -> str:
+        """Runs one of the agent's own slash commands, and returns its reply."""
+        raise unsupported(Capability.COMMANDS)
+
+
+class Adapter(ABC):
+    capabilities: frozenset[Capability]
+    sandboxed = True
+    """False once the runtime is known to have no sandbox backend."""
+
+    @abstractmethod
+    async def serve(self) -> None:
+        """Keeps the runtime available until cancelled, and leaves no process behind."""
+
+    @abstractmethod
+    async def open(self, spec: SessionSpec, host: Host) -> Session:
+        """Waits for the runtime. Raises `UserError` if it cannot start, and `SessionUnusable`."""
+
+    async def models(self) -> Sequence[Model]:
+        """The catalogue, with the agent's default first."""
+        raise unsupported(Capability.MODELS)
+
+    async def stored_sessions(self, cwd: Path) -> Sequence[StoredSession]:
+        """The sessions in a folder, newest first, those of other clients included."""
+        raise unsupported(Capability.SHARED_SESSIONS)
+
+    async def renew(self) -> None:  # noqa: B027
+        """Takes up changed keys and providers for the turns that follow, without disturbing running ones."""
+
+    def require(self, capability: Capability) -> None:
+        if capability not in self.capabilities:
+            raise unsupported(capability)

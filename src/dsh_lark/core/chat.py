@@ -1,0 +1,131 @@
+"""Who spoke, where, and what they sent."""
+
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import Any, Literal
+
+Json = dict[str, Any]
+Card = Json
+Density = Literal["compact", "standard", "detailed"]
+Streaming = Literal["live", "eco", "off"]
+
+
+class Role(IntEnum):
+    STRANGER = 0
+    MEMBER = 1
+    USER = 2
+    ADMIN = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Person:
+    id: str
+    role: Role
+
+    def controls(self, owner: str) -> bool:
+        """Whether they may act on something that `owner` started."""
+        return self.role is Role.ADMIN or (self.role > Role.STRANGER and self.id == owner)
+
+
+@dataclass(frozen=True, slots=True)
+class Scope:
+    """One conversation: a chat, a thread in it, or one member's share of it."""
+
+    chat_id: str
+    is_group: bool = False
+    thread_id: str = ""
+    member: str = ""
+
+    @property
+    def key(self) -> str:
+        return ":".join(("group" if self.is_group else "direct", self.chat_id, self.thread_id, self.member)).rstrip(":")
+
+    @property
+    def chat(self) -> "Scope":
+        return Scope(self.chat_id, self.is_group)
+
+    @classmethod
+    def parse(cls, key: str) -> "Scope":
+        kind, chat_id, thread_id, member, *_ = [*key.split(":"), "", "", ""]
+        return cls(chat_id, kind == "group", thread_id, member)
+
+
+@dataclass(frozen=True, slots=True)
+class Address:
+    """Where output goes. The platform reaches a thread only through a reply to one of its messages."""
+
+    scope: Scope
+    reply_to: str = ""
+    in_thread: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Attachment:
+    kind: str
+    key: str
+    name: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    id: str
+    chat_id: str
+    sender: str
+    text: str
+    created_at: float
+    is_group: bool = False
+    thread_id: str = ""
+    parent_id: str = ""
+    kind: str = "text"
+    mentions_bot: bool = False
+    mentions: Mapping[str, str] = field(default_factory=dict)
+    """Everyone mentioned but the bot: `open_id` to name."""
+    attachments: tuple[Attachment, ...] = ()
+
+    @property
+    def addresses_bot(self) -> bool:
+        return self.mentions_bot or not self.is_group
+
+    @property
+    def scope(self) -> Scope:
+        """Its scope under the default isolation."""
+        return Scope(self.chat_id, self.is_group, self.thread_id)
+
+    def address(self, scope: Scope | None = None) -> Address:
+        return Address(scope or self.scope, self.id, bool(self.thread_id))
+
+
+@dataclass(frozen=True, slots=True)
+class Click:
+    """A button press. Every button stands for a command line, which is input and proves no permission."""
+
+    sender: str
+    chat_id: str
+    message_id: str
+    line: str
+    scope: Scope
+    """The scope that the card was made for; its chat differs from `chat_id` on a forwarded card."""
+    form: Mapping[str, str | list[str]] = field(default_factory=dict)
+
+    @property
+    def address(self) -> Address:
+        return Address(self.scope, self.message_id, bool(self.scope.thread_id))
+
+
+@dataclass(frozen=True, slots=True)
+class Recall:
+    message_id: str
+
+
+@dataclass(frozen=True, slots=True)
+class Decision:
+    """An entry in the audit log."""
+
+    scope: Scope
+    asker: str
+    decider: str
+    verdict: str
+    subject: str
+    at: float = field(default_factory=time.time)

@@ -1,0 +1,115 @@
+"""What happens during a turn, in terms that every adapter shares."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from dsh_lark.core.chat import Json
+from dsh_lark.core.text import Text
+
+Outcome = Literal["done", "stopped", "timed_out", "failed", "interrupted"]
+
+
+@dataclass(frozen=True, slots=True)
+class TurnStarted:
+    pass
+
+
+@dataclass(frozen=True, slots=True)
+class Activity:
+    """A sign of life with nothing to show."""
+
+
+@dataclass(frozen=True, slots=True)
+class Notice:
+    text: Text
+
+
+@dataclass(frozen=True, slots=True)
+class TextDelta:
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class FinalText:
+    """The whole text of one model reply. It replaces the deltas since the last one; empty text drops them."""
+
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Thinking:
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class ToolUse:
+    id: str
+    name: str
+    arguments: Json = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class ToolResult:
+    id: str
+    ok: bool
+    output: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Todos:
+    items: tuple[tuple[str, str], ...]
+    """Text and status: `pending`, `in_progress` or `completed`."""
+
+
+@dataclass(frozen=True, slots=True)
+class Usage:
+    """The tokens of one model request. `input` includes cached ones."""
+
+    input: int = 0
+    output: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class ModelInfo:
+    model: str
+    context_window: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Retry:
+    attempt: int
+    limit: int
+    code: str
+
+
+@dataclass(frozen=True, slots=True)
+class Waiting:
+    """A prompt to a person opened (+1) or closed (-1)."""
+
+    change: int
+
+
+@dataclass(frozen=True, slots=True)
+class Ended:
+    outcome: Outcome
+    reason: Text | None = None
+    mark: int | None = None
+    """The turn's end in the session's log, from which the session can be forked."""
+
+
+AgentEvent = (
+    TurnStarted
+    | Activity
+    | Notice
+    | TextDelta
+    | FinalText
+    | Thinking
+    | ToolUse
+    | ToolResult
+    | Todos
+    | Usage
+    | ModelInfo
+    | Retry
+    | Waiting
+    | Ended
+)

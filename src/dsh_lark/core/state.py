@@ -1,0 +1,123 @@
+"""The state of a run, and the pure reducer that advances it."""
+
+import json
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+from dsh_lark.core import events as ev
+from dsh_lark.core.redact import redact
+from dsh_lark.core.text import Text, clip
+
+KEPT_STEPS = 12
+KEPT_NOTICES = 5
+KEPT_THINKING = 2000
+_CHUNK = 4096
+_STEP_TEXT = 160
+_TELLING_ARGUMENTS = ("command", "file_path", "pattern", "path", "url", "query", "description")
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    id: str
+    name: str
+    detail: str
+    status: Literal["running", "ok", "failed"] = "running"
+    output: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class RunState:
+    started_at: float = 0
+    last_event_at: float = 0
+    turn_started: bool = False
+    replies: tuple[str, ...] = ()
+    draft: tuple[str, ...] = ()
+    """The reply being streamed, in chunks so that a delta does not copy all of it."""
+    thinking: str = ""
+    steps: tuple[Step, ...] = ()
+    step_count: int = 0
+    running_tools: frozenset[str] = frozenset()
+    todos: tuple[tuple[str, str], ...] = ()
+    notices: tuple[Text, ...] = ()
+    input_tokens: int = 0
+    output_tokens: int = 0
+    context_tokens: int = 0
+    model: ev.ModelInfo | None = None
+    retry: ev.Retry | None = None
+    open_prompts: int = 0
+    end: ev.Ended | None = None
+
+    @property
+    def answer(self) -> str:
+        return "\n\n".join(filter(None, (*self.replies, "".join(self.draft))))
+
+    @property
+    def has_answer(self) -> bool:
+        return bool(self.replies or self.draft)
+
+    def silence(self, now: float) -> float:
+        """Seconds without a sign of life. A running tool or an open prompt is not silence."""
+        return 0 if self.running_tools or self.open_prompts else now - self.last_event_at
+
+
+def reduce(state: RunState, event: ev.AgentEvent, now: float) -> RunState:
+    """A finished run stays finished, whatever arrives late."""
+    return state if state.end else replace(state, last_event_at=now, **_changes(state, event))
+
+
+def _changes(state: RunState, event: ev.AgentEvent) -> dict[str, Any]:
+    match event:
+        case ev.TextDelta(text) if text:
+            draft = state.draft
+            fits = draft and len(draft[-1]) < _CHUNK
+            return {"draft": (*draft[:-1], draft[-1] + text) if fits else (*draft, text), "retry": None}
+        case ev.FinalText(text):
+            return {"draft": (), "replies": (*state.replies, text) if text.strip() else state.replies}
+        case ev.Thinking(text):
+            thinking = state.thinking + text
+            # Masked before the cut, which could otherwise leave half of a secret.
+            kept = redact(thinking)[-KEPT_THINKING:] if len(thinking) > 2 * KEPT_THINKING else thinking
+            return {"thinking": kept, "retry": None}
+        case ev.ToolUse():
+            return {
+                "steps": (*state.steps, Step(event.id, event.name, _detail(event)))[-KEPT_STEPS:],
+                "step_count": state.step_count + 1,
+                "running_tools": state.running_tools | {event.id},
+                "retry": None,
+            }
+        case ev.ToolResult(call_id, ok, output):
+            steps = tuple(
+                replace(step, status="ok" if ok else "failed", output=_brief(output)) if step.id == call_id else step
+                for step in state.steps
+            )
+            return {"steps": steps, "running_tools": state.running_tools - {call_id}}
+        case ev.Usage(used, produced):
+            return {
+                "input_tokens": state.input_tokens + used,
+                "output_tokens": state.output_tokens + produced,
+                "context_tokens": used + produced,
+            }
+        case ev.TurnStarted():
+            return {"turn_started": True}
+        case ev.Todos(items):
+            return {"todos": items}
+        case ev.Notice(text):
+            return {"notices": (*state.notices, text)[-KEPT_NOTICES:]}
+        case ev.ModelInfo():
+            return {"model": event}
+        case ev.Retry():
+            return {"retry": event}
+        case ev.Waiting(change):
+            return {"open_prompts": max(0, state.open_prompts + change)}
+        case ev.Ended():
+            return {"end": event, "retry": None, "open_prompts": 0, "running_tools": frozenset()}
+    return {}
+
+
+def _detail(call: ev.ToolUse) -> str:
+    telling = next((call.arguments[name] for name in _TELLING_ARGUMENTS if name in call.arguments), None)
+    return _brief(json.dumps(call.arguments, ensure_ascii=False) if telling is None else str(telling))
+
+
+def _brief(text: str) -> str:
+    return clip(" ".join(redact(text[:4000]).split()), _STEP_TEXT)

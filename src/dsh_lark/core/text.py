@@ -1,0 +1,77 @@
+"""Text in both languages, and the error that carries some."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from string import Formatter
+from typing import Literal
+
+Locale = Literal["zh", "en"]
+Quote = Callable[[str, str], str]
+"""Makes a value safe for its destination, given the value and its format spec (`code` or empty)."""
+
+
+@dataclass(frozen=True, slots=True)
+class Text:
+    """A trusted template. Values stay apart from it until rendering, so that they can be escaped."""
+
+    zh: str
+    en: str
+    values: Mapping[str, object] = field(default_factory=dict)
+
+    def __call__(self, **values: object) -> "Text":
+        return Text(self.zh, self.en, values)
+
+    def render(self, locale: Locale, quote: Quote = lambda value, _spec: value) -> str:
+        parts = []
+        for literal, name, spec, _ in Formatter().parse(self.zh if locale == "zh" else self.en):
+            parts.append(literal)
+            if name is not None:
+                value = self.values[name]
+                parts.append(value.render(locale, quote) if isinstance(value, Text) else quote(str(value), spec or ""))
+        return "".join(parts)
+
+
+def verbatim(value: object) -> Text:
+    """Untrusted or untranslated text."""
+    return Text("{value}", "{value}")(value=value)
+
+
+def join(separator: str, parts: Iterable[Text | str]) -> Text:
+    values = {f"p{index}": part for index, part in enumerate(parts)}
+    template = separator.join(f"{{{name}}}" for name in values)
+    return Text(template, template, values)
+
+
+def fold(typed: str) -> str:
+    """The form in which typed words are compared: letter case and full-width forms make no difference."""
+    return unicodedata.normalize("NFKC", typed).casefold().strip()
+
+
+def split_command(typed: str) -> tuple[str, str] | None:
+    """The folded name and the untouched rest of a slash command. None for other text, such as a leading path."""
+    word, *rest = typed.split(maxsplit=1) or [""]
+    named = re.fullmatch(r"/([^\W\d_][\w-]{0,31})", fold(word[:40]))
+    return (named[1], "".join(rest).strip()) if named else None
+
+
+def clip(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+def duration(seconds: float) -> Text:
+    minutes, rest = divmod(int(seconds), 60)
+    if not minutes:
+        return Text("{s} 秒", "{s} s")(s=rest)
+    if minutes < 60:
+        return (Text("{m} 分 {s} 秒", "{m} min {s} s") if rest else Text("{m} 分钟", "{m} min"))(m=minutes, s=rest)
+    return Text("{h} 小时 {m} 分", "{h} h {m} min")(h=minutes // 60, m=minutes % 60)
+
+
+class UserError(Exception):
+    """A failure whose text names the cause and the next step."""
+
+    def __init__(self, text: Text) -> None:
+        super().__init__(text.render("en"))
+        self.text = text

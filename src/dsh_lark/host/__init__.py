@@ -1,0 +1,1 @@
+"""Process trees, locks, files and logging."""

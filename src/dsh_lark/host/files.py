@@ -1,0 +1,36 @@
+"""Reading text as people save it, and writing files that only the owner can read."""
+
+import os
+import tempfile
+from pathlib import Path
+
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "gb18030", "big5", "cp1252"]
+
+
+def decode(data: bytes) -> str | None:
+    """None means that the bytes are not text."""
+    from charset_normalizer import from_bytes
+
+    best = from_bytes(data, cp_isolation=_ENCODINGS, threshold=0.9, preemptive_behaviour=False).best()
+    return None if best is None else str(best).removeprefix("\ufeff")
+
+
+def private_dir(path: Path) -> Path:
+    for folder in (*reversed(path.parents), path):
+        if not folder.is_dir():
+            folder.mkdir(mode=0o700, exist_ok=True)
+    return path
+
+
+def write_private(path: Path, text: str, *, durable: bool = True) -> None:
+    """Replaces the file in one step, with mode 0600."""
+    descriptor, temporary = tempfile.mkstemp(dir=private_dir(path.parent), prefix=f".{path.name}.")
+    try:
+        with os.fdopen(descriptor, "w", encoding="utf-8") as file:
+            file.write(text)
+            if durable:
+                file.flush()
+                os.fsync(descriptor)
+        Path(temporary).replace(path)
+    finally:
+        Path(temporary).unlink(missing_ok=True)
