@@ -1,0 +1,135 @@
+"""The pieces that every card is made of. Values inside a `Text` are escaped and redacted here."""
+
+import json
+from collections.abc import Iterable, Sequence
+from typing import Any, Literal
+
+from dsh_lark.cards import escape
+from dsh_lark.core.chat import Card, Json, Scope
+from dsh_lark.core.redact import redact
+from dsh_lark.core.text import Locale, Text, clip, verbatim
+
+Colour = Literal["blue", "green", "orange", "red", "grey"]
+Style = Literal["default", "primary", "danger"]
+_LABEL_LIMIT = 100
+_LOCALE_KEYS = {"zh": "zh_cn", "en": "en_us"}
+
+
+def _content(zh: str, en: str) -> Json:
+    return {"content": zh} if zh == en else {"content": zh, "i18n_content": {"zh_cn": zh, "en_us": en}}
+
+
+def _plain(text: Text | str, limit: int) -> Json:
+    shown = text if isinstance(text, Text) else verbatim(text)
+    zh, en = (clip(escape.without_mentions(redact(shown.render(locale))), limit) for locale in ("zh", "en"))
+    return _content(zh, en)
+
+
+def label(text: Text | str) -> Json:
+    return {"tag": "plain_text", **_plain(text, _LABEL_LIMIT)}
+
+
+def markdown(text: Text) -> Json:
+    return {"tag": "markdown", **_content(text.render("zh", escape.quote), text.render("en", escape.quote))}
+
+
+def note(text: Text) -> Json:
+    return {**markdown(text), "text_size": "notation"}
+
+
+def page(inert: str, element_id: str = "") -> Json:
+    """Markdown that came from `paginate` or `escape`."""
+    return {"tag": "markdown", "content": inert, **({"element_id": element_id} if element_id else {})}
+
+
+def code_block(body: str, language: str = "") -> Json:
+    return page(escape.fence(body, language))
+
+
+def button(text: Text | str, line: str, style: Style = "default") -> Json:
+    """Pressing it runs the command `line` as the person who pressed."""
+    return {
+        "tag": "button",
+        "text": label(text),
+        "type": style,
+        "behaviors": [{"type": "callback", "value": {"line": line}}],
+    }
+
+
+def link_button(text: Text | str, url: str) -> Json:
+    return {"tag": "button", "text": label(text), "behaviors": [{"type": "open_url", "default_url": url}]}
+
+
+def row(*elements: Json) -> Json:
+    """Side by side, wrapping on a narrow screen. Each costs one more of the card's 200 elements."""
+    columns = [{"tag": "column", "width": "auto", "elements": [element]} for element in elements]
+    return {"tag": "column_set", "flex_mode": "flow", "horizontal_spacing": "8px", "columns": columns}
+
+
+def person(open_id: str) -> Json:
+    """Shows a name and picture without notifying anyone."""
+    return {"tag": "person", "user_id": open_id, "show_name": True, "size": "small"}
+
+
+def rule() -> Json:
+    return {"tag": "hr"}
+
+
+def panel(title: Text, *elements: Json, expanded: bool = False) -> Json:
+    header = {"title": label(title), "icon": {"tag": "standard_icon", "token": "down-small-ccm_outlined"}}
+    return {"tag": "collapsible_panel", "expanded": expanded, "header": header, "elements": list(elements)}
+
+
+def text_input(name: str, placeholder: Text, *, password: bool = False, default: str = "") -> Json:
+    kind = {"input_type": "password" if password else "text", **({"default_value": default} if default else {})}
+    return {
+        "tag": "input",
+        "name": name,
+        "placeholder": label(placeholder),
+        "width": "fill",
+        "max_length": 1000,
+        **kind,
+    }
+
+
+def select(name: str, placeholder: Text, options: Iterable[tuple[Text | str, str]], *, multiple: bool = False) -> Json:
+    """Options are a label and a value. A choice reaches the command in `form`."""
+    return {
+        "tag": "multi_select_static" if multiple else "select_static",
+        "name": name,
+        "placeholder": label(placeholder),
+        "width": "fill",
+        "options": [{"text": label(text), "value": value} for text, value in options],
+    }
+
+
+def form(fields: Sequence[Json], submit: Text, line: str) -> Json:
+    """One form a card."""
+    send = {**button(submit, line, "primary"), "name": "submit", "form_action_type": "submit"}
+    return {"tag": "form", "name": "form", "elements": [*fields, send]}
+
+
+def card(*elements: Json, title: Text | None = None, colour: Colour = "blue", summary: Text | None = None) -> Card:
+    config: Json = {"update_multi": True}
+    if preview := summary or title:
+        config["summary"] = _plain(preview, 60)
+    header = {"header": {"title": label(title), "template": colour}} if title else {}
+    return {"schema": "2.0", "config": config, **header, "body": {"elements": list(elements)}}
+
+
+def weight(node: object) -> int:
+    """Bytes that a piece takes of the card's 30 KB."""
+    return len(json.dumps(node, ensure_ascii=False, separators=(",", ":")).encode(errors="replace"))
+
+
+def addressed(node: Any, scope: Scope, locale: Locale) -> Any:
+    """Chooses the default language, and writes the scope into each button, since a click names no thread."""
+    if isinstance(node, list):
+        return [addressed(child, scope, locale) for child in node]
+    if not isinstance(node, dict):
+        return node
+    if "i18n_content" in node:
+        return {**node, "content": node["i18n_content"][_LOCALE_KEYS[locale]]}
+    if node.get("type") == "callback":
+        return {**node, "value": {**node["value"], "scope": scope.key}}
+    return {key: addressed(child, scope, locale) for key, child in node.items()}

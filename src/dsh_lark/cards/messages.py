@@ -1,0 +1,52 @@
+from dsh_lark.core.text import Text
+
+THINKING = Text("思考中…", "Thinking…")
+WRITING = Text("回答中…", "Writing…")
+USING_TOOL = Text("正在运行 {name}…", "Running {name}…")
+WAITING = Text("等待你的回应…", "Waiting for your reply…")
+SILENT = Text("已 {time}无响应", "no response for {time}")
+RETRYING = Text(
+    "模型请求失败（{code}），第 {attempt}/{limit} 次重试", "model request failed ({code}), retry {attempt} of {limit}"
+)
+TOKENS = Text("{used} 入 / {produced} 出 tokens", "{used} in / {produced} out tokens")
+REASONING = Text("思考过程", "Reasoning")
+STEPS = Text("工具步骤（{count}）", "Tool steps ({count})")
+MORE = Text("…另有 {count} 项", "…and {count} more")
+NO_ANSWER = Text("（智能体没有输出文字）", "(The agent wrote no text.)")
+PART = Text("第 {number}/{count} 部分", "Part {number} of {count}")
+STOP = Text("停止", "Stop")
+RETRY = Text("重试", "Retry")
+CONTINUE = Text("继续", "Continue")
+ENDINGS = {
+    "done": Text("✅ 完成", "✅ Done"),
+    "stopped": Text("⏹ 已停止", "⏹ Stopped"),
+    "timed_out": Text("⏱ 已超时", "⏱ Timed out"),
+    "failed": Text("❌ 失败", "❌ Failed"),
+    "interrupted": Text("⚠️ 已中断", "⚠️ Interrupted"),
+}
+
+APPROVAL_TITLE = Text("需要批准：{name}", "Approval needed: {name}")
+ADMIN_ONLY = Text("仅管理员可以批准。", "Only an admin can approve this.")
+LEAVES_SANDBOX = Text("⚠️ 将在沙箱之外运行。", "⚠️ This runs outside the sandbox.")
+IN_FOLDER = Text("目录：{path:code}", "In {path:code}")
+CUT_SHORT = Text("内容过长，完整内容见上方文件。", "Too long to show here; the file above has all of it.")
+ALLOW_ONCE = Text("允许一次", "Allow once")
+ALLOW_HOUR = Text("允许 1 小时", "Allow for 1 hour")
+REJECT = Text("拒绝", "Reject")
+TYPE_APPROVAL = Text("也可以直接回复：允许 / 1小时 / 拒绝", "Or reply: allow / hour / reject")
+QUESTION_TITLE = Text("有问题需要你回答", "A question for you")
+CHOOSE = Text("请选择", "Choose")
+OWN_ANSWER = Text("输入你的回答", "Type your own answer")
+SUBMIT = Text("提交", "Submit")
+TYPE_ANSWER = Text("也可以直接回复选项编号或文字。", "Or reply with an option's number, or your own words.")
+TYPE_ANSWERS = Text("也可以直接回复，每题一行。", "Or reply with one line for each question.")
+PLAN_TITLE = Text("请审阅计划", "Review the plan")
+APPROVE_PLAN = Text("批准并执行", "Approve")
+FEEDBACK = Text("需要修改什么？", "What should change?")
+SEND_FEEDBACK = Text("提交意见", "Send feedback")
+TYPE_PLAN = Text("也可以直接回复「批准」或修改意见。", 'Or reply "approve", or with your feedback.')
+EXPIRED_TITLE = Text("已失效", "Expired")
+EXPIRED = Text(
+    "这次请求已结束，没有授予任何权限。如仍需要，请重新发消息。",
+    "This request ended unanswered, and nothing was granted. Send a new message if you still need it.",
+)

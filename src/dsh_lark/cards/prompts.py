@@ -1,0 +1,113 @@
+"""Cards that wait for a person: approvals, questions and plan reviews."""
+
+import difflib
+import json
+import unicodedata
+from collections.abc import Sequence
+
+from dsh_lark.cards import kit, messages
+from dsh_lark.core.agent import Question
+from dsh_lark.core.chat import Card, Json
+from dsh_lark.core.events import ToolUse
+from dsh_lark.core.redact import redact
+from dsh_lark.core.text import Text, clip, join
+
+SHOWN_CHARACTERS = 3500
+_BUTTON_OPTIONS = 8
+_OPTION_LINE = Text("{number}. **{label}** {description}", "{number}. **{label}** {description}")
+_HEADING = Text("**{text}**", "**{text}**")
+
+
+def action_text(call: ToolUse) -> tuple[str, str]:
+    """Exactly what a call would do, and the language to highlight it in."""
+    arguments, path = call.arguments, str(call.arguments.get("file_path", ""))
+    if isinstance(arguments.get("command"), str):
+        text, language = arguments["command"], "bash"
+    elif path and ("new_string" in arguments or "content" in arguments):
+        old, new = str(arguments.get("old_string", "")), str(arguments.get("new_string", arguments.get("content")))
+        hunks = list(difflib.unified_diff(old.splitlines(), new.splitlines(), lineterm=""))[2:]
+        scope = (
+            " (every occurrence)" if arguments.get("replace_all") else " (whole file)" if "content" in arguments else ""
+        )
+        text, language = "\n".join([f"--- {path}{scope}", *hunks]), "diff"
+    else:
+        text, language = json.dumps(arguments, ensure_ascii=False, indent=2), "json"
+    return "".join(map(_visible, redact(text))), language
+
+
+def _visible(character: str) -> str:
+    """Control and direction characters could make a command read as another."""
+    hidden = character not in "\n\t" and unicodedata.category(character) in ("Cc", "Cf")
+    return character.encode("unicode_escape").decode() if hidden else character
+
+
+def approval_body(call: ToolUse, reason: Text) -> list[Json]:
+    text, language = action_text(call)
+    body = [kit.markdown(reason), kit.code_block(text[:SHOWN_CHARACTERS], language)]
+    if len(text) > SHOWN_CHARACTERS:
+        body.append(kit.markdown(messages.CUT_SHORT))
+    if folder := call.arguments.get("workdir"):
+        body.append(kit.note(messages.IN_FOLDER(path=clip(str(folder), 300))))
+    if call.arguments.get("sandbox_permissions") == "danger-full-access":
+        body.append(kit.markdown(messages.LEAVES_SANDBOX))
+    return body
+
+
+def approval_controls(line: str, admin_only: bool) -> list[Json]:
+    buttons = kit.row(
+        kit.button(messages.ALLOW_ONCE, f"{line} allow", "primary"),
+        kit.button(messages.ALLOW_HOUR, f"{line} hour"),
+        kit.button(messages.REJECT, f"{line} reject", "danger"),
+    )
+    return [buttons, kit.note(join(" ", [*[messages.ADMIN_ONLY] * admin_only, messages.TYPE_APPROVAL]))]
+
+
+def question_body(questions: Sequence[Question]) -> list[Json]:
+    body = []
+    room = 6000 // len(questions)
+    for question in questions:
+        parts: list[Text | str] = [_HEADING(text=question.header.strip()[:100])] if question.header.strip() else []
+        parts += [clip(text, room // 3) for text in (question.text, question.detail) if text]
+        each = max(20, room // 3 // max(1, len(question.options)))
+        options = [
+            _OPTION_LINE(number=number, label=clip(label.strip(), each), description=clip(description, each))
+            for number, (label, description) in enumerate(question.options, 1)
+        ]
+        body.append(kit.markdown(join("\n\n", [*parts, join("\n", options)])))
+    return body
+
+
+def question_controls(questions: Sequence[Question], line: str) -> list[Json]:
+    """A form's fields are `choice<n>` (option numbers) and `text<n>`, for question `n`."""
+    first, several = questions[0], len(questions) > 1
+    as_buttons = not several and not first.multiple and len(first.options) <= _BUTTON_OPTIONS
+    buttons = [kit.button(label, f"{line} {number}") for number, (label, _) in enumerate(first.options, 1)]
+    fields = []
+    for index, question in enumerate(questions):
+        if several:
+            fields.append(kit.note(join("", [clip(question.header or question.text, 60)])))
+        if question.options and not as_buttons:
+            options = [(label, str(number)) for number, (label, _) in enumerate(question.options, 1)]
+            fields.append(kit.select(f"choice{index}", messages.CHOOSE, options, multiple=question.multiple))
+        fields.append(kit.text_input(f"text{index}", messages.OWN_ANSWER))
+    return [
+        *([kit.row(*buttons)] if as_buttons and buttons else []),
+        kit.form(fields, messages.SUBMIT, line),
+        kit.note(messages.TYPE_ANSWERS if several else messages.TYPE_ANSWER),
+    ]
+
+
+def plan_controls(line: str) -> list[Json]:
+    return [
+        kit.button(messages.APPROVE_PLAN, f"{line} approve", "primary"),
+        kit.form([kit.text_input("text0", messages.FEEDBACK)], messages.SEND_FEEDBACK, line),
+        kit.note(messages.TYPE_PLAN),
+    ]
+
+
+def settled(title: Text, body: Sequence[Json], verdict: Text, person_id: str, colour: kit.Colour) -> Card:
+    return kit.card(*body, kit.rule(), kit.markdown(verdict), kit.person(person_id), title=title, colour=colour)
+
+
+def expired(body: Sequence[Json] = ()) -> Card:
+    return kit.card(*body, kit.markdown(messages.EXPIRED), title=messages.EXPIRED_TITLE, colour="grey")

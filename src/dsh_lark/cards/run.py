@@ -1,0 +1,163 @@
+"""The card of a run."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from dsh_lark.cards import escape, kit, messages
+from dsh_lark.cards.pages import paginate
+from dsh_lark.core.chat import Card, Density, Json
+from dsh_lark.core.redact import redact, redact_unfinished
+from dsh_lark.core.state import RunState, Step
+from dsh_lark.core.text import Text, clip, duration, join, verbatim
+
+ANSWER_ID = "answer"
+CLOCK_STEP = 10
+"""Seconds between changes of a running card's clock, each of which costs a call."""
+_LIVE_WINDOW = 2000
+_SHOWN_TODOS = 10
+_DETAILED_STEPS = 5
+_CARD_BYTES = 28_000
+_STEP_MARKS = {"running": "⏳", "ok": "✓", "failed": "✗"}
+_TODO_MARKS = {"completed": "☑", "in_progress": "▶"}
+_COLOURS: dict[str, kit.Colour] = {"stopped": "grey", "timed_out": "orange", "interrupted": "orange", "failed": "red"}
+# The default types 14 characters a second, far slower than a model writes.
+_TYPEWRITER = {"print_frequency_ms": {"default": 15}, "print_step": {"default": 3}, "print_strategy": "fast"}
+
+
+@dataclass(frozen=True, slots=True)
+class View:
+    run_id: str
+    density: Density = "standard"
+    in_group: bool = False
+    can_retry: bool = False
+
+    @property
+    def shows_data(self) -> bool:
+        """Reasoning and tool data may be private, so a group sees them only by choice."""
+        return self.density == "detailed" or not self.in_group
+
+
+def placeholder() -> Card:
+    return kit.card(kit.note(messages.THINKING), summary=messages.THINKING)
+
+
+def running(state: RunState, view: View, now: float) -> Card:
+    answer = [kit.page(text, ANSWER_ID)] if (text := _live_answer(state.answer)) else []
+    foot = [kit.note(_progress(state, now)), kit.button(messages.STOP, f"/stop {view.run_id}", "danger")]
+    card = kit.card(*_fitted(state, view, [*answer, *foot]), summary=messages.WRITING)
+    card["config"] |= {"streaming_mode": True, "streaming_config": _TYPEWRITER}
+    return card
+
+
+def finished(state: RunState, view: View, first_page: str, extras: Sequence[Json] = ()) -> Card:
+    assert state.end
+    outcome, ending = state.end.outcome, messages.ENDINGS[state.end.outcome]
+    body = [kit.page(first_page)] if first_page else []
+    if outcome == "done" and not (first_page or extras or state.end.reason):
+        body.append(kit.markdown(messages.NO_ANSWER))
+    if state.end.reason:
+        body.append(kit.markdown(state.end.reason))
+    body += [*extras, kit.note(_totals(state, view))]
+    if view.can_retry and outcome not in ("done", "stopped"):
+        resume = kit.button(messages.CONTINUE, f"/jobs continue {view.run_id}", "primary")
+        body.append(kit.row(resume, kit.button(messages.RETRY, f"/jobs retry {view.run_id}")))
+    opening = " ".join(redact(state.replies[-1][:2000]).split()) if state.replies else ""
+    card = kit.card(
+        *_fitted(state, view, body),
+        title=None if outcome == "done" else ending,
+        colour=_COLOURS.get(outcome, "green"),
+        summary=verbatim(opening) if outcome == "done" and opening else ending,
+    )
+    card["config"]["streaming_mode"] = False
+    return card
+
+
+def part(text: str, number: int, count: int) -> Card:
+    position = messages.PART(number=number, count=count)
+    return kit.card(kit.page(text), kit.note(position), summary=position)
+
+
+def _fitted(state: RunState, view: View, essentials: list[Json]) -> list[Json]:
+    """The essentials, below as much of the run's detail as the card has room for."""
+    room = _CARD_BYTES - kit.weight(essentials)
+    kept = []
+    for element in _details(state, view):
+        if (needed := kit.weight(element)) <= room:
+            room -= needed
+            kept.append(element)
+    return [*kept, *essentials]
+
+
+def _details(state: RunState, view: View) -> Iterator[Json]:
+    if state.notices:
+        yield kit.note(join("\n\n", state.notices))
+    if view.density == "compact":
+        return
+    if state.todos:
+        lines: list[Text | str] = [
+            f"{_TODO_MARKS.get(status, '☐')} {clip(redact(text), 80)}" for text, status in state.todos[:_SHOWN_TODOS]
+        ]
+        hidden = len(state.todos) - _SHOWN_TODOS
+        yield kit.markdown(join("  \n", [*lines, messages.MORE(count=hidden)] if hidden > 0 else lines))
+    expanded = view.density == "detailed" and not state.end
+    if view.shows_data and (thinking := (redact if state.end else redact_unfinished)(state.thinking).strip()):
+        shown = thinking if len(thinking) <= 600 else "…" + thinking[-600:]
+        yield kit.panel(messages.REASONING, kit.note(verbatim(shown)), expanded=expanded)
+    if state.steps:
+        with_output = len(state.steps) - _DETAILED_STEPS if view.density == "detailed" else len(state.steps)
+        steps = [_step(step, view, index >= with_output, bool(state.end)) for index, step in enumerate(state.steps)]
+        listing = {**kit.page("  \n".join(steps)), "text_size": "notation"}
+        yield kit.panel(messages.STEPS(count=state.step_count), listing, expanded=expanded)
+
+
+def _step(step: Step, view: View, with_output: bool, ended: bool) -> str:
+    mark = "⏹" if ended and step.status == "running" else _STEP_MARKS[step.status]
+    line = f"{mark} {escape.literal(clip(step.name, 40))}"
+    if view.shows_data:
+        line += f" {escape.code(clip(step.detail, 100))}"
+    return f"{line} → {escape.literal(step.output)}" if with_output and step.output else line
+
+
+def _live_answer(answer: str) -> str:
+    """The end of a long answer. Its start moves in steps, since the client animates only text that extends the last."""
+    text = redact_unfinished(answer)
+    cut = max(0, len(text) // _LIVE_WINDOW - 1) * _LIVE_WINDOW
+    if cut:
+        cut = text.find("\n", cut, cut + 500) + 1 or cut
+        in_fence = (text.count("\n```", 0, cut) + text.startswith("```")) % 2
+        text = "…\n\n" + "```\n" * in_fence + text[cut:]
+    return [*paginate(text)][-1] if text.strip() else ""
+
+
+def _progress(state: RunState, now: float) -> Text:
+    busy = [step for step in state.steps if step.status == "running"]
+    if state.open_prompts:
+        return messages.WAITING
+    parts = [
+        messages.USING_TOOL(name=clip(busy[-1].name, 40))
+        if busy
+        else messages.WRITING
+        if state.draft
+        else messages.THINKING
+    ]
+    step = CLOCK_STEP if now - state.started_at < 600 else 60
+    if elapsed := (now - state.started_at) // step * step:
+        parts.append(duration(elapsed))
+        # Measured at the clock's last step, so that both change in one call.
+        if (silence := state.silence(state.started_at + elapsed)) >= CLOCK_STEP:
+            parts.append(messages.SILENT(time=duration(silence)))
+    if retry := state.retry:
+        parts.append(messages.RETRYING(code=retry.code, attempt=retry.attempt, limit=retry.limit))
+    return join(" · ", parts)
+
+
+def _totals(state: RunState, view: View) -> Text:
+    assert state.end
+    parts: list[Text | str] = [messages.ENDINGS[state.end.outcome]]
+    if (elapsed := state.last_event_at - state.started_at) >= 1:
+        parts.append(duration(elapsed))
+    if view.density != "compact" and state.input_tokens:
+        parts.append(messages.TOKENS(used=f"{state.input_tokens:,}", produced=f"{state.output_tokens:,}"))
+    if view.density == "detailed" and state.model:
+        parts.append(state.model.model)
+    return join(" · ", parts)

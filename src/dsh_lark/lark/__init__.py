@@ -1,0 +1,1 @@
+"""The Feishu/Lark platform: long connection, HTTP and pacing."""

@@ -1,0 +1,167 @@
+"""The pooled HTTP client: tokens, pacing and retries for every platform call."""
+
+import json
+import time
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping
+from contextlib import asynccontextmanager, contextmanager
+from typing import Any
+from urllib.parse import quote
+
+import anyio
+import httpx
+import stamina
+
+from dsh_lark.config.settings import Settings
+from dsh_lark.core.chat import Json
+from dsh_lark.core.platform import PlatformError
+from dsh_lark.core.redact import remember
+from dsh_lark.host.logs import log
+from dsh_lark.lark import errors
+from dsh_lark.lark.pacing import Pacer
+
+_ATTEMPTS = 8
+_LONGEST_RETRYING = 90
+_TOKEN_MARGIN = 20 * 60
+
+stamina.instrumentation.set_on_retry_hooks([])  # Each failed call is logged here, with its log id.
+
+
+def dumps(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode(errors="replace").decode()
+
+
+def _worth_retrying(error: BaseException) -> bool | float:
+    return isinstance(error, PlatformError) and error.trouble == "transient" and (min(error.retry_after, 60) or True)
+
+
+@contextmanager
+def _network() -> Iterator[None]:
+    try:
+        yield
+    except httpx.HTTPError as error:
+        raise PlatformError("transient", 0, f"{type(error).__name__}: {error}") from error
+
+
+class Api:
+    def __init__(self, settings: Settings, secret: str) -> None:
+        self.pacer = Pacer()
+        self.calls = 0
+        """Successful calls that count towards the monthly quota, since this process started."""
+        self._app_id, self._secret = settings.app_id, secret
+        self._token, self._token_expires = "", 0.0
+        self._token_lock = anyio.Lock()
+        self.http = httpx.AsyncClient(
+            base_url=settings.platform_url,
+            proxy=settings.proxy if settings.proxy not in ("", "off") else None,
+            trust_env=settings.proxy != "off",
+            timeout=httpx.Timeout(15, connect=5, pool=60),
+            limits=httpx.Limits(max_connections=32, max_keepalive_connections=32, keepalive_expiry=300),
+        )
+
+    async def call(
+        self,
+        route: str,
+        *ids: str,
+        body: Json | Callable[[], Json] | None = None,
+        query: Mapping[str, str | int] | None = None,
+        upload: tuple[str, str, bytes] | None = None,
+        chat: str = "",
+        card: str = "",
+        insist: bool = True,
+    ) -> Json:
+        """Calls a route such as `GET /im/v1/messages/{}` and returns the reply's data.
+
+        A callable `body` is made anew for each attempt. With `upload` (field, name, bytes) the body is a form.
+        `chat` and `card` name further rate limits that the call is under.
+        """
+        attempts = stamina.retry_context(
+            on=_worth_retrying,
+            attempts=_ATTEMPTS if insist else 1,
+            timeout=_LONGEST_RETRYING,
+            wait_initial=0.1,
+            wait_max=8,
+            wait_jitter=0.1,
+        )
+        async for attempt in attempts:
+            with attempt, _network():
+                await self.pacer.admit(route, chat, card)
+                fields = body() if callable(body) else body
+                content: dict[str, Any] = (
+                    {"data": fields, "files": {upload[0]: upload[1:]}, "timeout": 120} if upload else {"json": fields}
+                )
+                reply = self._read(
+                    route, await self.http.send(await self._request(route, ids, params=query, **content))
+                )
+        self.calls += 1
+        data: Json = reply.get("data") or reply
+        return data
+
+    @asynccontextmanager
+    async def stream(self, route: str, *ids: str, query: Mapping[str, str]) -> AsyncIterator[httpx.Response]:
+        """A reply of raw bytes, not yet read."""
+        with _network():
+            async for attempt in stamina.retry_context(on=_worth_retrying, attempts=4):
+                with attempt, _network():
+                    await self.pacer.admit(route, "", "")
+                    response = await self.http.send(await self._request(route, ids, params=query), stream=True)
+                    if not response.is_success:
+                        await response.aread()
+                        self._read(route, response)
+            self.calls += 1
+            try:
+                yield response
+            finally:
+                await response.aclose()
+
+    async def socket_endpoint(self) -> Json:
+        data: Json = (await self._open("/callback/ws/endpoint", {"AppID": self._app_id, "AppSecret": self._secret}))[
+            "data"
+        ]
+        return data
+
+    async def token(self) -> str:
+        # Wall time, because the monotonic clock stands still while the machine sleeps.
+        if time.time() >= self._token_expires:
+            async with self._token_lock:
+                if time.time() >= self._token_expires:
+                    credentials = {"app_id": self._app_id, "app_secret": self._secret}
+                    reply = await self._open("/open-apis/auth/v3/tenant_access_token/internal", credentials)
+                    self._token, lifetime = reply["tenant_access_token"], reply["expire"]
+                    self._token_expires = time.time() + max(lifetime - _TOKEN_MARGIN, lifetime / 2)
+                    remember(self._token)
+        return self._token
+
+    async def _open(self, path: str, body: Json) -> Json:
+        with _network():
+            return self._read(path, await self.http.post(path, json=body))
+
+    async def _request(self, route: str, ids: tuple[str, ...], **content: Any) -> httpx.Request:
+        method, path = route.split()
+        path = "/open-apis" + path.format(*(quote(part, safe="") for part in ids))
+        return self.http.build_request(
+            method, path, headers={"Authorization": f"Bearer {await self.token()}"}, **content
+        )
+
+    def _read(self, route: str, response: httpx.Response) -> Json:
+        try:
+            reply: Json = response.json()
+            code = int(reply["code"])
+        except (ValueError, KeyError, TypeError):
+            raise PlatformError("transient", response.status_code, "the reply is not the platform's JSON") from None
+        if code == 0 and response.is_success:
+            return reply
+        log.warning(
+            "platform_refused",
+            route=route,
+            code=code,
+            detail=reply.get("msg"),
+            log_id=response.headers.get("x-tt-logid"),
+        )
+        if code in errors.TOKEN_REJECTED:
+            self._token_expires = 0
+        if code in errors.THROTTLED:
+            self.pacer.throttled()
+        reset = response.headers.get("x-ogw-ratelimit-reset", "")
+        raise errors.classify(
+            response.status_code, code, str(reply.get("msg", "")), int(reset) if reset.isdecimal() else 0
+        )

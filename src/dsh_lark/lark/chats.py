@@ -1,0 +1,53 @@
+"""Facts about groups, asked for once. The bot works without them where the app lacks the scope."""
+
+import time
+from dataclasses import replace
+
+from dsh_lark.core.chat import Message
+from dsh_lark.core.platform import PlatformError
+from dsh_lark.lark import history
+from dsh_lark.lark.api import Api
+
+_NAMES_LIFE = 3600
+_MOST_MEMBER_PAGES = 5
+
+
+class Chats:
+    def __init__(self, api: Api) -> None:
+        self._api = api
+        self._has_topics: dict[str, bool] = {}
+        self._names: dict[str, tuple[float, dict[str, str]]] = {}
+
+    async def with_thread(self, message: Message) -> Message:
+        """The event for a topic's first message sometimes lacks its thread."""
+        if not message.is_group or message.thread_id:
+            return message
+        try:
+            if message.chat_id not in self._has_topics:
+                chat = await self._api.call("GET /im/v1/chats/{}", message.chat_id, insist=False)
+                self._has_topics[message.chat_id] = (
+                    chat.get("chat_mode") == "topic" or chat.get("group_message_type") == "thread"
+                )
+            if self._has_topics[message.chat_id] and (items := await history.fetch(self._api, message.id)):
+                return replace(message, thread_id=items[0].get("thread_id") or "")
+        except PlatformError as error:
+            if error.trouble != "transient":
+                self._has_topics[message.chat_id] = False
+        return message
+
+    async def name(self, chat_id: str, open_id: str) -> str:
+        """Empty if unknown."""
+        fetched_at, names = self._names.get(chat_id, (0, {}))
+        if open_id not in names and time.time() - fetched_at > _NAMES_LIFE:
+            self._names[chat_id] = (time.time(), names)
+            query: dict[str, str | int] = {"member_id_type": "open_id", "page_size": 100}
+            for _ in range(_MOST_MEMBER_PAGES):
+                try:
+                    page = await self._api.call("GET /im/v1/chats/{}/members", chat_id, query=query, insist=False)
+                except PlatformError:
+                    break
+                names |= {member["member_id"]: member["name"] for member in page.get("items") or ()}
+                if not page.get("has_more"):
+                    break
+                query["page_token"] = page["page_token"]
+        return names.get(open_id, "")

@@ -1,0 +1,88 @@
+"""Sending to chats."""
+
+import uuid
+from collections.abc import Sequence
+from pathlib import PurePath
+
+from dsh_lark.cards import kit
+from dsh_lark.cards.escape import without_mentions
+from dsh_lark.config.settings import Settings
+from dsh_lark.core.chat import Address, Card, Json, Scope
+from dsh_lark.core.platform import LiveCard, PlatformError, Sent
+from dsh_lark.core.redact import redact
+from dsh_lark.core.text import Text, UserError
+from dsh_lark.lark import errors, messages
+from dsh_lark.lark.api import Api, dumps
+from dsh_lark.lark.chats import Chats
+from dsh_lark.lark.live import Entities
+
+FILE_LIMIT = 30 * 2**20
+_IMAGE_LIMIT = 10 * 2**20
+_IMAGE_SUFFIXES = {".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp"}
+_UPDATES_PER_SECOND = 11
+"""What one API sustains under its limit per minute, shared by all streaming cards."""
+
+
+class Lark:
+    """Implements `Platform`."""
+
+    def __init__(self, settings: Settings, secret: str) -> None:
+        self.api = Api(settings, secret)
+        self.locale = settings.language
+        self.entities = Entities(self)
+        self.chats = Chats(self.api)
+        self.thrift = 1
+        """Multiplies the update interval, to make the monthly quota last."""
+
+    async def say(self, to: Address, text: Text, *, key: str = "", mention: Sequence[str] = ()) -> Sent:
+        tags = "".join(f'<at user_id="{person}"></at> ' for person in mention if person.replace("_", "").isalnum())
+        return await self.send(to, "text", {"text": tags + without_mentions(redact(text.render(self.locale)))}, key)
+
+    async def send_card(self, to: Address, card: Card, *, key: str = "") -> Sent:
+        return await self.send(to, "interactive", kit.addressed(card, to.scope, self.locale), key)
+
+    async def send_file(self, to: Address, name: str, data: bytes, *, key: str = "") -> Sent:
+        """A picture arrives as a picture, unless the platform refuses it as one."""
+        if not 0 < len(data) <= FILE_LIMIT:
+            raise UserError(messages.FILE_SIZE(name=name, size=f"{len(data):,}"))
+        if PurePath(name).suffix.lower() in _IMAGE_SUFFIXES and len(data) <= _IMAGE_LIMIT:
+            try:
+                image = await self.api.call(
+                    "POST /im/v1/images", body={"image_type": "message"}, upload=("image", name, data)
+                )
+                return await self.send(to, "image", {"image_key": image["image_key"]}, key)
+            except PlatformError as error:
+                if error.trouble != "refused":
+                    raise
+        fields = {"file_type": "stream", "file_name": redact(name)}
+        file = await self.api.call("POST /im/v1/files", body=fields, upload=("file", "upload", data))
+        return await self.send(to, "file", {"file_key": file["file_key"]}, key)
+
+    async def patch_card(self, scope: Scope, message_id: str, card: Card) -> None:
+        content = dumps(kit.addressed(card, scope, self.locale))
+        await self.api.call("PATCH /im/v1/messages/{}", message_id, body={"content": content}, chat=message_id)
+
+    async def live_card(self, scope: Scope, card_id: str = "") -> LiveCard:
+        return await self.entities.take(scope, card_id)
+
+    def pace(self, interval: float) -> float:
+        return max(interval, self.entities.busy / _UPDATES_PER_SECOND) * self.api.pacer.slowdown * self.thrift
+
+    async def send(self, to: Address, kind: str, content: Json, key: str = "") -> Sent:
+        """A reply whose target was recalled goes to the chat instead."""
+        once = uuid.uuid5(uuid.NAMESPACE_OID, key) if key else uuid.uuid4()
+        body, chat = {"msg_type": kind, "content": dumps(content), "uuid": once.hex}, to.scope.chat_id
+        sent = None
+        if to.reply_to:
+            try:
+                reply = {**body, "reply_in_thread": to.in_thread}
+                sent = await self.api.call("POST /im/v1/messages/{}/reply", to.reply_to, body=reply, chat=chat)
+            except PlatformError as error:
+                if error.code not in errors.REPLY_TARGET_GONE:
+                    raise
+        if sent is None:
+            query = {"receive_id_type": "open_id" if chat.startswith("ou_") else "chat_id"}
+            sent = await self.api.call(
+                "POST /im/v1/messages", query=query, body={**body, "receive_id": chat}, chat=chat
+            )
+        return Sent(sent.get("message_id", ""), sent.get("thread_id", ""), int(sent.get("create_time", 0)) / 1000)

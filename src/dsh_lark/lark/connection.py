@@ -1,0 +1,186 @@
+"""The long connection. An event is acknowledged only once the receiver has it safe."""
+
+import base64
+import json
+import random
+import time
+from collections import OrderedDict
+from collections.abc import Callable, Coroutine
+from typing import Any, Literal, Protocol
+from urllib.parse import parse_qs, urlsplit
+
+import anyio
+from anyio.abc import TaskGroup
+from websockets.asyncio.client import ClientConnection, connect
+from websockets.exceptions import ConnectionClosed, WebSocketException
+
+from dsh_lark.config.settings import Settings
+from dsh_lark.core.chat import Card, Click, Json, Message, Recall
+from dsh_lark.core.platform import PlatformError
+from dsh_lark.core.text import Text
+from dsh_lark.host.files import write_private
+from dsh_lark.host.logs import contained, log
+from dsh_lark.lark import events
+from dsh_lark.lark.api import dumps
+from dsh_lark.lark.client import Lark
+
+_CONTROL, _DATA = 0, 1
+_SOCKET_PING = 10
+_LONGEST_BACKOFF = 20
+_KEPT_IDS = 256
+
+
+class Receiver(Protocol):
+    async def message(self, message: Message) -> None:
+        """Returns once the message is safe, and before it is worked on. Raising asks for it to be delivered again."""
+
+    async def recall(self, recall: Recall) -> None: ...
+
+    async def click(self, click: Click) -> Text | Card | None:
+        """Returns within 3 s: a toast, or a card to replace the clicked one."""
+
+
+class Connection:
+    def __init__(self, lark: Lark, settings: Settings) -> None:
+        self.is_open = False
+        self.last_frame_at = 0.0
+        self.bot_id = ""
+        self._lark, self._settings = lark, settings
+        self._ping_interval = 90.0
+        self._fragments: OrderedDict[str, dict[int, bytes]] = OrderedDict()
+        self._clicks: OrderedDict[str, None] = OrderedDict()
+
+    async def serve(self, receiver: Receiver, connected: Callable[[], Coroutine[Any, Any, None]]) -> None:
+        """Reconnects for as long as it takes, and starts `connected` each time, since events may have been missed.
+
+        Raises only if the first attempt shows the credentials to be wrong.
+        """
+        failures = 0
+        async with anyio.create_task_group() as tasks:
+            while True:
+                began = time.monotonic()
+                try:
+                    await self._listen(receiver, connected, tasks)
+                except* (PlatformError, WebSocketException, OSError) as group:
+                    error = group.exceptions[0]
+                    if isinstance(error, PlatformError) and error.trouble == "credentials" and not self.last_frame_at:
+                        raise error from None
+                    log.warning("disconnected", reason=f"{type(error).__name__}: {error}")
+                failures = 0 if self.is_open and time.monotonic() - began > 1 else failures + 1
+                self.is_open = False
+                await anyio.sleep(min(_LONGEST_BACKOFF, 0.05 * (2 ** min(failures, 10) - 1)) * random.uniform(0.5, 1))
+
+    async def _listen(
+        self, receiver: Receiver, connected: Callable[[], Coroutine[Any, Any, None]], tasks: TaskGroup
+    ) -> None:
+        endpoint = await self._lark.api.socket_endpoint()
+        self._configure(endpoint.get("ClientConfig") or {})
+        setting = self._settings.proxy
+        proxy: str | Literal[True] | None = None if setting == "off" else setting or True
+        socket = connect(
+            endpoint["URL"],
+            proxy=proxy,
+            ping_interval=_SOCKET_PING,
+            ping_timeout=_SOCKET_PING,
+            close_timeout=1,
+            max_size=2**23,
+        )
+        async with socket as websocket, anyio.create_task_group() as pings:
+            self.is_open, self.last_frame_at = True, time.time()
+            await self._prepare()
+            log.info("connected", app_id=self._settings.app_id)
+            pings.start_soon(self._ping, websocket, int(parse_qs(urlsplit(endpoint["URL"]).query)["service_id"][0]))
+            tasks.start_soon(connected)
+            while True:
+                # A proxy can go on answering socket pings for a server that is gone.
+                with anyio.fail_after(self._ping_interval * 2 + 1):
+                    data = await websocket.recv(decode=False)
+                self.last_frame_at = time.time()
+                with contained("bad_frame"):
+                    await self._receive(websocket, data, receiver, tasks)
+
+    async def _prepare(self) -> None:
+        async with anyio.create_task_group() as tasks:
+            tasks.start_soon(anyio.to_thread.run_sync, events.vendor, "channel.normalize")
+            if not self.bot_id:
+                tasks.start_soon(self._identify)
+
+    async def _identify(self) -> None:
+        # Kept on disk, so that the bot still starts once the monthly quota is spent.
+        cached = anyio.Path(self._settings.state_dir / f"{self._settings.app_id}.bot-id")
+        if await cached.exists():
+            self.bot_id = await cached.read_text()
+        if not self.bot_id:
+            self.bot_id = (await self._lark.api.call("GET /bot/v3/info"))["bot"]["open_id"]
+            with contained("bot_id_not_saved"):
+                await anyio.to_thread.run_sync(write_private, self._settings.state_dir / cached.name, self.bot_id)
+
+    def _configure(self, config: Json) -> None:
+        self._ping_interval = float(config.get("PingInterval") or self._ping_interval)
+
+    async def _ping(self, websocket: ClientConnection, service: int) -> None:
+        frame = events.vendor("ws.pb.pbbp2_pb2").Frame(SeqID=0, LogID=0, service=service, method=_CONTROL)
+        frame.headers.add(key="type", value="ping")
+        while True:
+            await websocket.send(frame.SerializeToString())
+            await anyio.sleep(self._ping_interval)
+
+    async def _receive(self, websocket: ClientConnection, data: bytes, receiver: Receiver, tasks: TaskGroup) -> None:
+        frame = events.vendor("ws.pb.pbbp2_pb2").Frame.FromString(data)
+        headers = {header.key: header.value for header in frame.headers}
+        if frame.method != _DATA:
+            self._configure(json.loads(frame.payload or "{}"))
+            return
+        if headers.get("type") != "event" or (payload := self._whole(headers, frame.payload)) is None:
+            return
+        began, event, code = time.monotonic(), None, 500
+        with contained("unreadable_event"):
+            envelope = json.loads(payload)
+            event = events.parse(envelope, self.bot_id)
+        if isinstance(event, Click) and self._is_first(envelope["header"]["event_id"]):
+            tasks.start_soon(self._answer_click, websocket, frame, event, receiver)
+            return
+        with contained("event_not_stored"):
+            if isinstance(event, Message):
+                await receiver.message(event)
+            elif isinstance(event, Recall):
+                await receiver.recall(event)
+            code = 200
+        await _acknowledge(websocket, frame, began, {"code": code})
+
+    async def _answer_click(self, websocket: ClientConnection, frame: Any, click: Click, receiver: Receiver) -> None:
+        began = time.monotonic()
+        with contained("click_failed"):
+            answer = events.click_answer(click, await receiver.click(click), self._lark.locale)
+            await _acknowledge(
+                websocket, frame, began, {"code": 200, "data": base64.b64encode(dumps(answer).encode()).decode()}
+            )
+
+    def _is_first(self, event_id: str) -> bool:
+        is_first = event_id not in self._clicks
+        self._clicks[event_id] = None
+        if len(self._clicks) > _KEPT_IDS:
+            self._clicks.popitem(last=False)
+        return is_first
+
+    def _whole(self, headers: dict[str, str], payload: bytes) -> bytes | None:
+        count = int(headers.get("sum", 1))
+        if count == 1:
+            return payload
+        parts = self._fragments.setdefault(headers["message_id"], {})
+        parts[int(headers["seq"])] = payload
+        if len(self._fragments) > _KEPT_IDS:
+            self._fragments.popitem(last=False)
+        if len(parts) < count:
+            return None
+        del self._fragments[headers["message_id"]]
+        return b"".join(parts[index] for index in range(count))
+
+
+async def _acknowledge(websocket: ClientConnection, frame: Any, began: float, result: Json) -> None:
+    frame.headers.add(key="biz_rt", value=str(int((time.monotonic() - began) * 1000)))
+    frame.payload = dumps(result).encode()
+    try:
+        await websocket.send(frame.SerializeToString())
+    except ConnectionClosed:
+        log.info("acknowledgement_lost")

@@ -1,0 +1,57 @@
+"""Reading from chats: earlier messages and their attachments."""
+
+from collections.abc import AsyncIterator
+from pathlib import Path
+
+import anyio
+
+from dsh_lark.core.chat import Attachment, Json, Scope
+from dsh_lark.core.text import UserError
+from dsh_lark.lark import messages
+from dsh_lark.lark.api import Api
+
+_MOST_PAGES = 10
+
+
+async def fetch(api: Api, message_id: str) -> list[Json]:
+    """The message, followed by its children if it is a merged forward."""
+    data = await api.call("GET /im/v1/messages/{}", message_id, query={"card_msg_content_type": "user_card_content"})
+    return [item for item in data.get("items") or () if not item.get("deleted")]
+
+
+async def since(api: Api, scope: Scope, start: float) -> AsyncIterator[Json]:
+    """A chat's or thread's messages, newest first, back to `start` or 500 of them."""
+    query: dict[str, str | int] = {"sort_type": "ByCreateTimeDesc", "page_size": 50}
+    if scope.thread_id:
+        query |= {"container_id_type": "thread", "container_id": scope.thread_id}
+    else:
+        query |= {"container_id_type": "chat", "container_id": scope.chat_id, "start_time": int(start)}
+    for _ in range(_MOST_PAGES):
+        page = await api.call("GET /im/v1/messages", query=query)
+        for item in page.get("items") or ():
+            if int(item["create_time"]) < start * 1000:
+                return
+            if not item.get("deleted"):
+                yield item
+        if not page.get("has_more"):
+            return
+        query["page_token"] = page["page_token"]
+
+
+async def download(api: Api, message_id: str, attachment: Attachment, target: Path, limit: int) -> None:
+    query = {"type": "image" if attachment.kind == "image" else "file"}
+    size = 0
+    try:
+        async with (
+            api.stream("GET /im/v1/messages/{}/resources/{}", message_id, attachment.key, query=query) as response,
+            await anyio.open_file(target, "wb") as file,
+        ):
+            async for chunk in response.aiter_bytes(2**18):
+                size += len(chunk)
+                if max(size, int(response.headers.get("content-length", 0))) > limit:
+                    raise UserError(messages.TOO_LARGE(limit=limit // 2**20))
+                await file.write(chunk)
+    except BaseException:
+        with anyio.CancelScope(shield=True):
+            await anyio.Path(target).unlink(missing_ok=True)
+        raise

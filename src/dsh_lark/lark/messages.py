@@ -1,0 +1,21 @@
+from dsh_lark.core.text import Text
+
+FILE_SIZE = Text(
+    "无法发送 {name}（{size} 字节）：文件不能为空，也不能超过 30 MB。请压缩或拆分后重试。",
+    "Cannot send {name} ({size} bytes): a file may be neither empty nor over 30 MB. Compress or split it.",
+)
+TOO_LARGE = Text("文件超过 {limit} MB 上限", "it is over the {limit} MB limit")
+REGISTRATION_FAILED = Text(
+    "创建应用失败：{detail}。请重新运行 `dsh-lark setup`，或用 --app-id 提供已有应用。",
+    "Creating the app failed: {detail}. Run `dsh-lark setup` again, or name an existing app with --app-id.",
+)
+WITHOUT_GROUP_MESSAGES = Text(
+    "无法读取群里被引用的消息，也无法补收离线期间的群消息",
+    "quoted group messages cannot be read, nor group messages fetched that were sent while offline",
+)
+WITHOUT_CHAT_INFO = Text(
+    "话题群里的第一条消息可能被归到整个群", "a topic's first message may be counted to the whole group"
+)
+WITHOUT_MEMBERS = Text("智能体在群里只能看到发言人的 ID", "in groups the agent sees a speaker's id, not their name")
+WITHOUT_NEW_CHATS = Text("/newg 无法建群", "/newg cannot create a group")
+WITHOUT_SLASH_PANEL = Text("输入 / 时不会弹出命令面板", "typing / opens no command panel")

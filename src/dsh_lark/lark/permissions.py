@@ -1,0 +1,29 @@
+"""What the app must be granted, and what is lost without the rest."""
+
+from dsh_lark.core.text import Text
+from dsh_lark.lark import messages
+from dsh_lark.lark.api import Api
+
+REQUIRED_SCOPES = (
+    "im:message.p2p_msg:readonly",
+    "im:message.group_at_msg:readonly",
+    "im:message:send_as_bot",
+    "im:message:readonly",
+    "im:resource",
+    "cardkit:card:write",
+)
+OPTIONAL_SCOPES: dict[str, Text] = {
+    "im:message.group_msg": messages.WITHOUT_GROUP_MESSAGES,
+    "im:chat:read": messages.WITHOUT_CHAT_INFO,
+    "im:chat.members:read": messages.WITHOUT_MEMBERS,
+    "im:chat:create": messages.WITHOUT_NEW_CHATS,
+    "application:app_slash_command:read": messages.WITHOUT_SLASH_PANEL,
+    "application:app_slash_command:write": messages.WITHOUT_SLASH_PANEL,
+}
+EVENTS = ("im.message.receive_v1", "im.message.recalled_v1")
+CARD_CALLBACK = "card.action.trigger"
+
+
+async def granted_scopes(api: Api) -> set[str]:
+    listed = (await api.call("GET /application/v6/scopes", insist=False)).get("scopes") or ()
+    return {scope["scope_name"] for scope in listed if scope.get("grant_status") == 1}
