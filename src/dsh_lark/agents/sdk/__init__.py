@@ -1,0 +1,1 @@
+"""One warm dsh for all chats, driven through the companion plugin."""

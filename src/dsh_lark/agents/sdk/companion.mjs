@@ -1,0 +1,272 @@
+// Runs inside dsh in place of its stock SDK server. It forwards calls and events; every decision is the host's.
+import { randomUUID } from 'node:crypto'
+
+export const name = 'dsh-lark'
+export const inject = [
+  'agentDefaultModel', 'agents', 'attachments', 'commands', 'jobs', 'llm', 'loader', 'permissionPresets', 'sandbox',
+  'sessionQuery', 'sessions', 'subagents', 'systemPrompt', 'tools', 'workingDirectory',
+]
+
+const FORWARDED = new Set([
+  'turn/start', 'turn/end', 'assistant/message', 'tool/call', 'tool/result', 'todo/write', 'llm/retry',
+  'request/context', 'compaction/start',
+])
+const KEPT_TOOL_OUTPUT = 4000
+
+export async function apply(ctx) {
+  const [protocol, agentKit, llmKit, sessionKit, attachmentKit] = await Promise.all(
+    ['sdk-protocol', 'agent', 'llm', 'session', 'attachment'].map((id) => ctx.loader.import(`@deepseek-ai/dsh-${id}`)),
+  )
+  const host = new protocol.JsonRpcLineTransport(process.stdin, process.stdout)
+  const chats = new Map() // The host's sessions by id.
+  const helpers = new WeakMap() // A subagent's session -> { root, owner }.
+  const lineage = new Map() // The same by id, for a subagent's own subagents.
+  let defaults = {}
+
+  const placeOf = (session) => {
+    const chat = chats.get(session.id)
+    return chat ? { root: session.id, owner: chat.owner } : helpers.get(session)
+  }
+  const chatOf = (sessionId) => {
+    if (!chats.has(sessionId)) throw new Error(`session ${sessionId} is not open`)
+    return chats.get(sessionId)
+  }
+
+  async function askHost(method, agent, params, signal) {
+    const ticket = randomUUID()
+    const withdraw = () => host.notify('withdrawn', { ticket })
+    signal?.addEventListener('abort', withdraw)
+    try {
+      return await host.request(method, { ...params, ticket, sessionId: placeOf(agent.session).root }, signal)
+    } finally {
+      signal?.removeEventListener('abort', withdraw)
+    }
+  }
+
+  // Events.
+
+  ctx.on('session/created', (session) => {
+    const { origin, parentSession } = session.header
+    if (origin !== 'subagent') return
+    const parent = chats.get(parentSession)
+    const place = parent ? { root: parentSession, owner: parent.owner } : lineage.get(parentSession)
+    if (!place) return
+    helpers.set(session, place)
+    lineage.set(session.id, place)
+  })
+  ctx.on('session/event', (session, event) => {
+    if (!FORWARDED.has(event.type)) return
+    if (chats.has(session.id)) host.notify('event', { sessionId: session.id, event: slim(event) })
+    else if (helpers.has(session)) host.notify('activity', { sessionId: helpers.get(session).root })
+  })
+  ctx.on('agent/assistant-stream', ({ agent, frame }) => {
+    if (chats.has(agent.id)) host.notify('stream', { sessionId: agent.id, frame })
+  })
+
+  // Decisions.
+
+  ctx.on('tools/pre-execute', async (call, next) => {
+    const place = call.agent && placeOf(call.agent.session)
+    if (!place) return { kind: 'deny', reason: 'This call belongs to no chat.' }
+    const { refusal } = await askHost('gate', call.agent, {
+      callId: call.callId,
+      name: call.name,
+      arguments: call.arguments,
+      directory: ctx.workingDirectory.get(call.agent.session),
+      owner: place.owner,
+      isSubagent: place.root !== call.agent.id,
+    }, call.signal)
+    return refusal ? { kind: 'deny', reason: refusal } : next()
+  })
+  ctx.on('agent/pre-step', async ({ agent, messages }, next) => {
+    const steers = chats.get(agent.id)?.steers
+    for (const { id } of messages) {
+      const steer = steers?.get(id)
+      if (steers?.delete(id)) await askHost('taken', agent, { steer })
+    }
+    return next()
+  })
+  ctx.on('approval/request', async ({ agent, signal, toolName, callId, reason, displayReason }, next) => {
+    if (!chats.has(agent.id)) return next()
+    const { allowed } = await askHost('approval', agent, { name: toolName, callId, reason, displayReason }, signal)
+    return allowed ? 'allowed-once' : 'rejected'
+  })
+  ctx.on('user-questions/request', async ({ agent, signal, questions }, next) => {
+    if (!chats.has(agent?.id)) return next()
+    const { answers } = await askHost('question', agent, { questions }, signal)
+    if (answers) return { answers }
+    throw Object.assign(new Error('Nobody answered.'), { name: 'UserQuestionError', code: 'ASK_CANCELLED' })
+  })
+
+  // Sessions.
+
+  function routeFor({ provider, model, effort } = {}) {
+    const stock = ctx.agentDefaultModel.currentSelection()
+    return {
+      provider: provider || defaults.route.provider || stock.provider,
+      model: model || defaults.route.model || stock.model,
+      ...(effort && { reasoningEffort: effort }),
+    }
+  }
+
+  async function load(begin) {
+    const chat = { selection: { current: routeFor() }, persona: '', owner: '', steers: new Map(), commands: new AbortController() }
+    chat.handle = await begin({
+      agentOptions: { ...chat.selection.current, ...(defaults.maxTokens && { maxTokens: defaults.maxTokens }) },
+      setup(scope) {
+        chat.scope = scope
+        agentKit.installModelSelection(scope, chat.selection)
+        scope.systemPrompt.section({ name: 'dsh-lark', order: 100, interpolate: false, text: () => chat.persona })
+      },
+    })
+    return Object.assign(chat, { agent: chat.handle.agent })
+  }
+
+  async function unload({ agent, handle, commands }) {
+    commands.abort()
+    agent.cancel({ kind: 'user' })
+    await agent.whenIdle()
+    await ctx.subagents.drainDescendants([agent])
+    await handle.dispose()
+    for (const [id, place] of lineage) if (place.root === agent.id) lineage.delete(id)
+  }
+
+  async function resume(sessionId) {
+    const chat = await load((shared) => ctx.agents.resume({ ...shared, resumeSessionId: sessionId }))
+    chat.agent.cancel({ kind: 'user' }) // Prompts queued before a crash are the host's to account for.
+    return chat
+  }
+
+  async function forkSeed(source, mark) {
+    const { events } = await ctx.sessionQuery.readSession(source)
+    const end = mark ?? events.findLast((event) => event.type === 'turn/end')?.seq
+    if (end === undefined) return {}
+    const meta = { parentSession: source, isSeeded: true }
+    return { seed: sessionKit.buildForkSeed(events, end), inheritedEventCount: end + 1, meta }
+  }
+
+  async function configure(chat, { route, preset, persona, tools, owner }) {
+    const wanted = routeFor(route)
+    if (JSON.stringify(wanted) !== chat.checkedRoute) await ctx.llm.resolveCallConfig(wanted)
+    Object.assign(chat, { persona, owner, checkedRoute: JSON.stringify(wanted) })
+    chat.selection.current = wanted
+    ctx.permissionPresets.set(chat.agent.session, preset)
+    if (JSON.stringify(tools) === (chat.tools ?? 'null')) return
+    chat.tools = JSON.stringify(tools)
+    chat.showAllTools?.()
+    const known = ctx.tools.schemas().map((tool) => tool.name)
+    chat.showAllTools = tools && chat.scope.tools.restrict({ allow: known.filter((tool) => tools.includes(tool)) })
+  }
+
+  const userMessage = (content) => llmKit.createUserMessage({ content, source: { kind: 'user' } })
+
+  // A first turn loads and compiles half a second's worth of code. This one's request never leaves the process.
+  async function warmUp(sessionId, cwd) {
+    async function* reply() {
+      yield { type: 'block-start', index: 0, blockType: 'text' }
+      yield { type: 'text-delta', index: 0, text: 'ok' }
+      yield { type: 'block-end', index: 0, block: { type: 'text', text: 'ok' } }
+      yield { type: 'finish', reason: { kind: 'stop' } }
+    }
+    ctx.on('llm/stream', (request, next) => (request.sessionId === sessionId ? reply() : next()), { prepend: true })
+    const chat = await load((shared) => ctx.agents.create({ ...shared, sessionId, meta: { cwd } }))
+    chat.agent.followup(userMessage([{ type: 'text', text: 'warm-up' }]))
+    await Promise.all([chat.agent.whenIdle(), fetch('data:,').then((response) => response.text())])
+    await unload(chat)
+  }
+
+  const methods = {
+    async initialize({ tools, cwd, warmUp: warmUpId, ...given }) {
+      defaults = given
+      await ctx.loader.await()
+      for (const tool of tools) {
+        ctx.tools.register({
+          ...tool,
+          output: { schema: { type: 'string' }, render: (_arguments, text) => [{ type: 'text', text }] },
+          execute: async (values, { agent, signal }) =>
+            (await askHost('tool', agent, { name: tool.name, arguments: values }, signal)).text,
+        })
+      }
+      const probe = async () => ctx.sandbox.confine(['true'], { mode: 'workspace-write', workspaceRoot: cwd })
+      const [sandbox] = await Promise.allSettled([probe(), warmUp(warmUpId, cwd)])
+      return { sandboxed: sandbox.status === 'fulfilled' }
+    },
+
+    async open({ sessionId, cwd, source, mark }) {
+      if (chats.has(sessionId)) return
+      const fork = source && source !== sessionId ? await forkSeed(source, mark) : {}
+      const create = (shared) => ctx.agents.create({ ...shared, ...fork, sessionId, meta: { ...fork.meta, cwd } })
+      chats.set(sessionId, await (source === sessionId ? resume(sessionId) : load(create)))
+    },
+
+    async prompt({ sessionId, text, images, options, steer }) {
+      const chat = chatOf(sessionId)
+      if (options) await configure(chat, options)
+      const attached = images.length ? await attachmentKit.admitEncodedImages(ctx.attachments, images) : []
+      chat.commands.signal.throwIfAborted() // Stopped in the meantime.
+      const message = userMessage([{ type: 'text', text }, ...attached.map((attachment) => ({ type: 'image', attachment }))])
+      if (!steer) return chat.agent.followup(message)
+      chat.steers.set(message.id, steer)
+      chat.agent.steer(message)
+    },
+
+    async command({ sessionId, line, options }) {
+      const chat = chatOf(sessionId)
+      await configure(chat, options)
+      const ran = await ctx.commands.execute(chat.agent, line, [], chat.commands.signal)
+      if (!ran || ran.result.kind === 'error') throw new Error(ran?.result.text ?? `unknown command: ${line}`)
+      return { text: ran.result.text ?? '' }
+    },
+
+    // Cancelling leaves subagents and jobs running, and killing those wakes the agent. Only closing ends them all.
+    async stop({ sessionId }) {
+      await methods.close({ sessionId })
+      chats.set(sessionId, await resume(sessionId))
+    },
+
+    async close({ sessionId }) {
+      const chat = chatOf(sessionId)
+      chats.delete(sessionId)
+      await unload(chat)
+    },
+
+    busy: ({ sessionId }) => ({
+      busy: ctx.jobs.list(sessionId).some((job) => job.status === 'running')
+        || ctx.agents.list().some((agent) => agent.status === 'running' && placeOf(agent.session)?.root === sessionId),
+    }),
+
+    async models() {
+      const models = []
+      for (const { id: provider } of ctx.llm.listProviders()) {
+        for (const { id } of await ctx.llm.listModels(provider).catch(() => [])) {
+          const { inputModalities, reasoning } = await ctx.llm.resolveModelInfo(provider, id)
+          const efforts = reasoning?.efforts.map((effort) => effort.id) ?? []
+          models.push({ provider, id, images: inputModalities?.includes('image') ?? false, efforts })
+        }
+      }
+      const stock = routeFor()
+      const isStock = ({ provider, id }) => provider === stock.provider && id === stock.model
+      const first = models.find(isStock) ?? { provider: stock.provider, id: stock.model, images: false, efforts: [] }
+      return { models: [first, ...models.filter((model) => !isStock(model))] }
+    },
+  }
+
+  host.onRequest(async (method, params) => (await methods[method](params)) ?? {})
+  ctx.effect(() => {
+    host.start()
+    return async () => {
+      await Promise.allSettled([...chats.values()].map(unload))
+      host.close()
+    }
+  })
+}
+
+// Drops what is bulky and of no use to the host: the replay of a stream, and most of a tool's output.
+function slim(event) {
+  const { stream, meta, ...data } = event.data ?? {}
+  if (event.type === 'tool/result') {
+    const texts = data.message.content.filter((block) => block.type === 'text').slice(0, 1)
+    data.message = { ...data.message, content: texts.map(({ type, text }) => ({ type, text: text.slice(0, KEPT_TOOL_OUTPUT) })) }
+  }
+  return { type: event.type, seq: event.seq, data }
+}

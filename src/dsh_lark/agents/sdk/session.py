@@ -1,0 +1,95 @@
+"""One session inside the shared dsh."""
+
+import base64
+import uuid
+from collections.abc import Awaitable, Callable
+from dataclasses import asdict
+from pathlib import Path
+
+from dsh_lark.agents.sdk.rpc import Peer
+from dsh_lark.core import events as ev
+from dsh_lark.core.agent import Host, Options, Origin, Prompt, Session
+from dsh_lark.core.chat import Json
+from dsh_lark.dsh import translate
+
+
+class SdkSession(Session):
+    def __init__(self, session_id: str, peer: Peer, host: Host, sessions: dict[str, "SdkSession"]) -> None:
+        self.id, self.host = session_id, host
+        self._peer, self._sessions = peer, sessions
+        self._calls: dict[str, ev.ToolUse] = {}
+        self._steers: dict[str, Callable[[], Awaitable[None]]] = {}
+
+    async def prompt(self, prompt: Prompt, options: Options) -> None:
+        await self._request("prompt", options=_options(options), **_content(prompt))
+
+    async def steer(self, prompt: Prompt, taken: Callable[[], Awaitable[None]]) -> None:
+        key = uuid.uuid4().hex
+        self._steers[key] = taken
+        await self._request("prompt", steer=key, **_content(prompt))
+
+    async def command(self, line: str, options: Options) -> str:
+        return str((await self._request("command", line=line, options=_options(options)))["text"])
+
+    async def stop(self) -> None:
+        self._calls.clear()
+        self._steers.clear()
+        try:
+            await self._request("stop")
+        except BaseException:
+            self.alive = False
+            raise
+
+    async def has_background_work(self) -> bool:
+        return self.alive and bool((await self._request("busy"))["busy"])
+
+    async def close(self) -> None:
+        self.alive = False
+        if self._peer.is_open and self._sessions.get(self.id) is self:
+            del self._sessions[self.id]
+            await self._request("close")
+
+    def notified(self, method: str, params: Json) -> None:
+        if method == "stream":
+            self.host.emit(translate.stream_frame(params["frame"]))
+        elif method == "activity":
+            self.host.emit(ev.Activity())
+        else:
+            for event in translate.session_event(params["event"]):
+                if isinstance(event, ev.ToolUse):
+                    self._calls[event.id] = event  # An approval names its call, but carries no arguments.
+                elif isinstance(event, ev.ToolResult):
+                    self._calls.pop(event.id, None)
+                self.host.emit(event)
+
+    async def asked(self, method: str, params: Json) -> Json:
+        if method == "taken":
+            await self._steers.pop(params["steer"])()
+            return {}
+        if method == "question":
+            given = await self.host.ask(translate.questions(params["questions"]))
+            return {} if given is None else {"answers": translate.answers(given)}
+        call = ev.ToolUse(params.get("callId", ""), params["name"], translate.arguments(params.get("arguments", {})))
+        if method == "gate":
+            origin = Origin(Path(params["directory"]), params["owner"], params["isSubagent"])
+            refusal = await self.host.gate(call, origin)
+            if refusal is None and not origin.is_subagent:
+                self._calls[call.id] = call  # A workflow's calls have no event of their own.
+            return {"refusal": refusal}
+        if method == "approval":
+            return {
+                "allowed": await self.host.approve(self._calls.get(call.id, call), translate.approval_reason(params))
+            }
+        return {"text": await self.host.call_tool(call.name, call.arguments)}
+
+    async def _request(self, method: str, **params: object) -> Json:
+        return await self._peer.request(method, sessionId=self.id, **params)
+
+
+def _options(options: Options) -> Json:
+    return {**asdict(options), "preset": translate.PRESETS[options.preset]}
+
+
+def _content(prompt: Prompt) -> Json:
+    images = [{"data": base64.b64encode(image.data).decode(), "mediaType": image.media_type} for image in prompt.images]
+    return {"text": prompt.text, "images": images}

@@ -1,0 +1,1 @@
+"""dsh's home, overlays, processes and event format."""

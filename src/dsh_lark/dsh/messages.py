@@ -1,0 +1,71 @@
+from dsh_lark.core.text import Text
+
+MODEL_FAILURES = {
+    "MISSING_CREDENTIAL": Text(
+        "还没有配置模型密钥。请管理员在私聊里发送 `/key set`，或在本机运行 `dsh-lark setup`。",
+        "No model key is configured. An admin can send `/key set` in a direct chat, or run `dsh-lark setup`.",
+    ),
+    "AUTH": Text(
+        "模型服务拒绝了密钥。请管理员在私聊里用 `/key set` 更换密钥。",
+        "The model service rejected the key. An admin can replace it with `/key set` in a direct chat.",
+    ),
+    "RATE_LIMIT": Text(
+        "模型服务正在限流。请稍等片刻再重试，或用 `/model` 换一个模型。",
+        "The model service is rate limiting us. Wait a little and retry, or pick another model with `/model`.",
+    ),
+    "QUOTA": Text(
+        "模型账户余额或额度不足。请充值后重试，或用 `/model` 换一个模型。",
+        "The model account is out of credit. Top it up and retry, or pick another model with `/model`.",
+    ),
+    "TRANSPORT": Text(
+        "连不上模型服务（{detail}）。请检查本机网络和服务地址后重试。",
+        "The model service is unreachable ({detail}). Check this machine's network and the base URL, then retry.",
+    ),
+    "NO_ADAPTER": Text(
+        "找不到所选的模型提供方（{detail}）。请用 `/model` 重新选择。",
+        "The chosen provider is unknown ({detail}). Choose again with `/model`.",
+    ),
+}
+OTHER_FAILURE = Text(
+    "智能体出错（{code}）：{detail}。请重试；若仍失败，可发送 `/new` 开始新会话。",
+    "The agent failed ({code}): {detail}. Retry, or send `/new` to start afresh if it persists.",
+)
+MAX_TOKENS = Text(
+    "回答达到长度上限而被截断。发送「继续」可接着写。",
+    'The answer reached the length limit. Send "continue" for the rest.',
+)
+COMPACTING = Text("上下文较长，正在压缩。", "The context is long, so it is being compacted.")
+RUNTIME_DIED = Text(
+    "dsh 意外退出，正在重启。会话已保留，可以继续或重试。",
+    "dsh exited unexpectedly and is restarting. The conversation is kept: continue or retry.",
+)
+CANNOT_BOOT = Text(
+    "dsh 无法启动：{detail}\n请管理员运行 `dsh-lark doctor`，或发送 `/safemode` 进入安全模式修复。",
+    "dsh cannot start: {detail}\nAn admin can run `dsh-lark doctor`, or send `/safemode` to repair it from here.",
+)
+SESSION_PROBLEMS = {
+    "occupied": Text(
+        "这个会话正被另一个 dsh 进程使用。请先关闭那边，或发送 `/new` 开始新会话。",
+        "Another dsh process has this session open. Close it there, or send `/new` to start another.",
+    ),
+    "newer": Text(
+        "这个会话由更新版本的 dsh 写入，已原样保留。请升级，或发送 `/new` 开始新会话。",
+        "A newer dsh wrote this session, so it is left as it is. Upgrade, or send `/new` to start another.",
+    ),
+    "corrupt": Text(
+        "会话记录已损坏。发送 `/new` 开始新会话。", "The session's log is damaged. Send `/new` to start another."
+    ),
+    "missing": Text(
+        "找不到会话记录。发送 `/new` 开始新会话。", "The session's log is gone. Send `/new` to start another."
+    ),
+}
+NO_BUBBLEWRAP = Text(
+    "未安装 bubblewrap，每条 shell 命令都需要人工批准。请运行 `sudo apt install bubblewrap`（或 dnf / pacman）后重启。",
+    "bubblewrap is not installed, so every shell command will need approval. Run `sudo apt install bubblewrap` (or "
+    "dnf, pacman) and restart.",
+)
+BUBBLEWRAP_FAILS = Text(
+    "bubblewrap 无法运行（{detail}），每条 shell 命令都需要人工批准。请允许非特权用户命名空间后重启。",
+    "bubblewrap cannot run ({detail}), so every shell command will need approval. Allow unprivileged user namespaces "
+    "and restart.",
+)

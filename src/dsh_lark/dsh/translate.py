@@ -1,0 +1,132 @@
+"""dsh's session events, stream frames and errors, in our terms."""
+
+import json
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+from dsh_lark.core import events as ev
+from dsh_lark.core.agent import Answer, Question, SessionUnusable
+from dsh_lark.core.chat import Json
+from dsh_lark.core.redact import redact
+from dsh_lark.core.text import Text, UserError, clip
+from dsh_lark.dsh import messages
+
+PRESETS = {"read-only": "read-only", "workspace-write": "workspace-write", "full": "danger-full-access"}
+_SESSION_PROBLEMS: dict[str, Literal["missing", "corrupt", "occupied", "newer"]] = {
+    "already owned by an active write handle": "occupied",
+    "uses log format": "newer",
+    "unknown to this harness": "newer",
+    "is corrupt": "corrupt",
+    "does not exist": "missing",
+    "not found": "missing",
+}
+
+
+def stream_frame(frame: Json) -> ev.AgentEvent:
+    match frame:
+        case {"chunk": {"type": "text-delta", "text": text}}:
+            return ev.TextDelta(text)
+        case {"chunk": {"type": "reasoning-delta", "text": text}}:
+            return ev.Thinking(text)
+        case {"type": "end", "outcome": {"eventType": "assistant/attempt"}}:
+            return ev.FinalText("")  # A retry streams from the start.
+    return ev.Activity()
+
+
+def session_event(event: Json) -> Iterator[ev.AgentEvent]:
+    data = event.get("data") or {}
+    match event["type"]:
+        case "turn/start":
+            yield ev.TurnStarted()
+        case "assistant/message":
+            yield ev.FinalText(text_of(data["message"]["content"]))
+            if data.get("usage"):
+                yield usage(data["usage"])
+        case "tool/call":
+            yield ev.ToolUse(data["callId"], data["name"], arguments(data["arguments"]))
+        case "tool/result":
+            result = data["message"]
+            yield ev.ToolResult(result["toolCallId"], not result.get("isError"), text_of(result["content"]))
+        case "todo/write":
+            yield ev.Todos(tuple((todo["content"], todo["status"]) for todo in data["todos"]))
+        case "llm/retry":
+            yield ev.Retry(data["retry"], data.get("maxRetries", 0), data["failure"]["code"])
+        case "request/context":
+            yield ev.ModelInfo(data["model"], data.get("contextWindow") or 0)
+        case "compaction/start":
+            yield ev.Notice(messages.COMPACTING)
+        case "turn/end":
+            yield ending(data["reason"], event.get("seq"))
+
+
+def ending(reason: Json, mark: int | None = None) -> ev.Ended:
+    match reason["kind"]:
+        case "completed":
+            return ev.Ended("done", mark=mark)
+        case "max-tokens":
+            return ev.Ended("done", messages.MAX_TOKENS, mark)
+        case "aborted":
+            return ev.Ended("stopped", mark=mark)
+        case "interrupted":
+            return ev.Ended("interrupted", messages.RUNTIME_DIED, mark)
+    error = reason.get("error") or {}
+    return ev.Ended("failed", failure(error.get("code") or reason["kind"], error.get("message", "")), mark)
+
+
+def failure(code: str, detail: str) -> Text:
+    return messages.MODEL_FAILURES.get(code, messages.OTHER_FAILURE)(code=code, detail=clip(redact(detail), 400))
+
+
+def session_error(detail: str) -> UserError:
+    """The error for a stored session that dsh would not open."""
+    for phrase, problem in _SESSION_PROBLEMS.items():
+        if phrase in detail:
+            return SessionUnusable(problem, messages.SESSION_PROBLEMS[problem])
+    return UserError(failure("SESSION", detail))
+
+
+def usage(counts: Json) -> ev.Usage:
+    used = sum(counts.get(name) or 0 for name in ("inputTokens", "cacheReadTokens", "cacheWriteTokens"))
+    return ev.Usage(used, counts.get("outputTokens") or 0)
+
+
+def text_of(blocks: Sequence[Json]) -> str:
+    return "".join(block["text"] for block in blocks if block["type"] == "text")
+
+
+def arguments(raw: object) -> Json:
+    """A model may send anything as a tool's arguments."""
+    try:
+        parsed = json.loads(raw) if isinstance(raw, str) else raw
+    except (ValueError, RecursionError):
+        parsed = raw
+    return parsed if isinstance(parsed, dict) else {"arguments": parsed}
+
+
+def approval_reason(request: Json) -> Text:
+    shown = request.get("displayReason") or {}
+    zh, en = (clip(redact(shown.get(locale) or request.get("reason") or ""), 600) for locale in ("zh", "en"))
+    return Text("{zh}", "{en}")(zh=zh, en=en)
+
+
+def questions(asked: Sequence[Json]) -> list[Question]:
+    return [
+        Question(
+            id=item["id"],
+            text=item["question"],
+            header=item.get("header") or "",
+            detail=item.get("detail") or "",
+            options=tuple((option["label"], option.get("description") or "") for option in item.get("options") or ()),
+            multiple=bool(item.get("multiSelect")),
+            approves_plan=(item.get("intent") or {}).get("approve", ""),
+        )
+        for item in asked
+    ]
+
+
+def answers(given: Sequence[Answer]) -> list[Json]:
+    # In a plan review, any `custom` at all counts as feedback.
+    return [
+        {"id": answer.id, "selected": list(answer.selected), **({"custom": answer.custom} if answer.custom else {})}
+        for answer in given
+    ]
