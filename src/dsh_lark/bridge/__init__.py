@@ -1,0 +1,1 @@
+"""Admission, scopes, queues, sessions and prompt assembly."""

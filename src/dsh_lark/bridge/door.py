@@ -1,0 +1,47 @@
+"""What a stranger gets: a note with their id, or the bot itself if they have the claim code."""
+
+import secrets
+import time
+
+import anyio
+from aiolimiter import AsyncLimiter
+
+from dsh_lark.bridge import messages
+from dsh_lark.bridge.services import Services
+from dsh_lark.core.chat import Message
+from dsh_lark.core.text import fold
+from dsh_lark.host.logs import log
+
+_NOTE_INTERVAL = 3600
+_NOTES_PER_HOUR = 30
+
+
+class Door:
+    def __init__(self, services: Services) -> None:
+        self.claim_code = "" if services.access.lists["admins"] else secrets.token_hex(6)
+        self._services = services
+        self._noted: dict[str, float] = {}
+        self._notes = AsyncLimiter(_NOTES_PER_HOUR, _NOTE_INTERVAL)
+
+    def is_claim(self, message: Message) -> bool:
+        typed = fold(message.text[:100]).encode()
+        return bool(self.claim_code and message.sender) and secrets.compare_digest(typed, self.claim_code.encode())
+
+    async def claim(self, message: Message) -> None:
+        self.claim_code = ""
+        await anyio.to_thread.run_sync(self._services.access.add, "admins", message.sender)
+        log.info("claimed", admin=message.sender)
+        self._services.spawn("claim_not_answered", lambda: self._services.lark.say(message.address(), messages.CLAIMED))
+
+    async def turn_away(self, message: Message) -> None:
+        now, lists = time.time(), self._services.access.lists
+        self._noted = {sender: at for sender, at in self._noted.items() if now - at < _NOTE_INTERVAL}
+        if message.is_group or message.sender in self._noted or not self._notes.has_capacity():
+            return
+        self._noted[message.sender] = now
+        await self._notes.acquire()
+        log.info("stranger", sender=message.sender)
+        unclaimed = not (self._services.settings.access_default_deny or lists["admins"] or lists["allowed_users"])
+        await self._services.lark.say(
+            message.address(), messages.HOW_TO_CLAIM if unclaimed else messages.STRANGER(id=message.sender)
+        )

@@ -1,0 +1,79 @@
+"""Writes a run's progress into the ledger."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from pathlib import Path
+
+import anyio
+
+from dsh_lark.bridge.services import Services
+from dsh_lark.cards.run import View
+from dsh_lark.core.chat import Json
+from dsh_lark.core.platform import PlatformError, Sent
+from dsh_lark.core.redact import redact
+from dsh_lark.core.state import RunState
+from dsh_lark.host.files import write_private
+from dsh_lark.host.logs import contained, log
+from dsh_lark.run.turn import Journal, Turn
+from dsh_lark.store.jobs import Job
+from dsh_lark.store.scopes import ScopeSettings
+
+
+def turn_of(services: Services, job: Job, chosen: ScopeSettings) -> Turn:
+    scope = job.to.scope
+    return Turn(
+        key=job.id,
+        to=job.to,
+        asker=services.access.person(job.message.sender, scope.chat_id),
+        view=View(str(job.number), chosen.density, scope.is_group, can_retry=True),
+        streaming=services.settings.streaming,
+        idle_limit=services.timeout_ms(chosen) / 1000,
+        card_id=job.card_id,
+        shown=bool(job.card_id and job.reply_id),
+    )
+
+
+class JobJournal(Journal):
+    """A full disk must not keep an answer from the chat, so no write here raises."""
+
+    def __init__(self, services: Services, job: Job) -> None:
+        self._services, self._job = services, job
+
+    async def card_opened(self, card_id: str) -> None:
+        with contained("card_not_recorded"):
+            await self._services.store.jobs.update(self._job, card_id=card_id)
+
+    async def card_shown(self, sent: Sent) -> None:
+        with contained("card_not_recorded"):
+            await self._services.store.jobs.update(self._job, reply_id=sent.message_id)
+
+    async def ended(self, state: RunState) -> Sequence[Json]:
+        assert state.end
+        with contained("answer_not_recorded"):
+            await self._services.store.jobs.update(
+                self._job,
+                state="answered",
+                is_turn=True,
+                outcome=state.end.outcome,
+                reason=state.end.reason,
+                answer=redact(state.answer),
+                input_tokens=state.input_tokens,
+                output_tokens=state.output_tokens,
+            )
+        return ()
+
+    async def withheld(self, answer: str) -> Path:
+        path = self._services.settings.state_dir / "withheld" / f"{self._job.number}.md"
+        await anyio.to_thread.run_sync(write_private, path, answer)
+        return path
+
+    async def settle(self, deliver: Callable[[], Awaitable[None]]) -> bool:
+        """Runs a delivery. False means that it is worth trying again later."""
+        try:
+            await deliver()
+        except PlatformError as error:
+            log.warning("answer_undelivered", job=self._job.number, reason=error)
+            if error.trouble in ("transient", "quota", "credentials"):
+                return False
+            await self._services.store.jobs.update(self._job, reason=error.text)
+        await self._services.store.jobs.update(self._job, state="done")
+        return True

@@ -1,0 +1,153 @@
+from dsh_lark.core.text import Text
+
+STRANGER = Text(
+    "你还没有使用这个机器人的权限。请把你的 ID 发给管理员：{id}",
+    "You are not allowed to use this bot yet. Pass your id to one of its admins: {id}",
+)
+HOW_TO_CLAIM = Text(
+    "这个机器人还没有管理员。如果你是它的主人，请把终端（或 `dsh-lark logs`）里的认领码发给我。",
+    "This bot has no admin yet. If it is yours, send me the claim code from its terminal or `dsh-lark logs`.",
+)
+CLAIM_CODE = Text(
+    "还没有管理员。请在私聊里把这个一次性认领码发给机器人：{code}",
+    "There is no admin yet. Send this one-time code to the bot in a direct chat: {code}",
+)
+CLAIMED = Text("你已成为管理员。发送 /help 查看用法。", "You are now the admin. Send /help to see what I can do.")
+NO_LONGER_ALLOWED = Text(
+    "发起人已不在访问名单里，任务没有运行。如有需要，请管理员重新邀请。",
+    "The person who asked is no longer allowed, so this did not run. An admin can invite them again.",
+)
+FORWARDED_CARD = Text(
+    "转发的卡片不能操作，请回到原会话。", "A forwarded card does nothing. Use the one in the original chat."
+)
+WORKING = Text("正在处理，结果稍后发到会话里。", "Working on it; the result will appear in the chat.")
+
+TOO_FAST = Text(
+    "消息太快了（每分钟最多 {limit} 条），超出的没有处理。请稍后重发。",
+    "Too many messages (the limit is {limit} a minute), so the extra ones were not run. Send them again shortly.",
+)
+TOO_LONG = Text(
+    "消息超过 {limit} 个字符。请改用文件发送。", "The message is over {limit} characters. Send it as a file."
+)
+QUEUE_FULL = Text(
+    "队列已满（{limit} 条），这条消息没有排入。请稍后重发，或用 /queue 取消一些。",
+    "The queue is full ({limit}), so this was not added. Send it again later, or cancel some with /queue.",
+)
+TOO_MANY_RUNS = Text(
+    "机器人正同时处理 {limit} 个任务，已达上限。请稍后重发。",
+    "The bot is at its limit of {limit} runs at once. Send this again shortly.",
+)
+BUSY = Text(
+    "这里还有任务在运行。请等它结束，或先发送 /stop。",
+    "A task is still running here. Wait for it, or send /stop first.",
+)
+NOT_STORED = Text(
+    "{reason} 这条消息还没有运行，飞书稍后会重新投递。",
+    "{reason} This message has not run; the platform will deliver it again.",
+)
+EMPTY = Text("请告诉我要做什么，或发送 /help。", "Tell me what to do, or send /help.")
+NO_VOICE = Text(
+    "我还听不了语音。请用文字发送（可用输入法的语音转文字）。",
+    "I cannot listen to voice messages. Please type it, or use dictation.",
+)
+NO_STICKERS = Text("我看不懂表情包。请用文字告诉我要做什么。", "I cannot read stickers. Please tell me in words.")
+NO_FOLDERS = Text(
+    "飞书不允许机器人下载文件夹。请压缩后再发送。", "The platform lets no bot download a folder. Send it as a zip file."
+)
+KEPT = Text("收到。请接着告诉我要用它做什么。", "Got it. Now tell me what to do with it.")
+
+QUEUED = Text("⏳ 已排队，第 {place} 位。", "⏳ Queued, number {place} in line.")
+STEERED = Text("↪️ 收到，会在当前任务的下一步并入。", "↪️ Got it: this joins the running task at its next step.")
+CANCEL = Text("取消", "Cancel")
+CANCELLED = Text("已取消，没有运行。", "Cancelled; it did not run.")
+CANCELLED_BY_RECALL = Text("消息已撤回，没有运行。", "The message was recalled, so it did not run.")
+STOPPED_TOO = Text(
+    "任务已停止，这条补充没有被读到。如仍需要，请重发。",
+    "The task was stopped before it read this. Send it again if you still need it.",
+)
+RUN_IT_NOW = Text("现在运行吗？", "Run it now?")
+OLD_MESSAGE = Text(
+    "这条消息是 {age}前发的，当时机器人不在线。也可以回复 `/jobs run {number}`。",
+    "This message was sent {age} ago, while the bot was offline. You can also reply `/jobs run {number}`.",
+)
+RUN_NOW = Text("现在运行", "Run it")
+SKIP = Text("跳过", "Skip")
+OLD_COMMAND = Text(
+    "这条命令是 {age}前发的，没有执行。如仍需要，请重发。",
+    "This command was sent {age} ago, so it was not run. Send it again if you still want it.",
+)
+
+CRASHED = Text(
+    "机器人在任务中途意外退出。会话已保留，任务不会自动重跑：可以继续或重试。",
+    "The bot exited in the middle of this. The conversation is kept, and nothing reruns by itself: continue or retry.",
+)
+SHUT_DOWN = Text(
+    "机器人被关闭或重启。会话已保留，等它恢复后可以继续或重试。",
+    "The bot was stopped or restarted. The conversation is kept: continue or retry once it is back.",
+)
+COMMAND_CUT_SHORT = Text(
+    "机器人在执行这条命令时重启了，它可能没有完成。请确认结果后再决定是否重发。",
+    "The bot restarted during this command, which may not have finished. Check the result before sending it again.",
+)
+DATABASE_SET_ASIDE = Text(
+    "机器人的数据库已损坏，已移到 {path} 并新建了一个。访问名单和 dsh 会话记录不受影响，但各会话的设置需要重新选择。",
+    "The bot's database was damaged. It is now at {path}, and a new one is in use. Access lists and dsh's session "
+    "logs are intact, but each chat's settings must be chosen again.",
+)
+WORKSPACE_GONE = Text(
+    "工作区 {path:code} 不存在。请恢复它，或用 `/cd` 换一个目录。",
+    "The workspace {path:code} does not exist. Restore it, or choose another with `/cd`.",
+)
+SESSION_CORRUPT = Text(
+    "之前的会话记录已损坏，副本在 {path:code}。已带上最近的对话开始新会话，文件不受影响。",
+    "The earlier session's log is damaged; a copy is at {path:code}. This is a new session, "
+    "given the recent messages. Your files are untouched.",
+)
+SESSION_MISSING = Text(
+    "找不到之前的会话记录，已带上最近的对话开始新会话。文件不受影响。",
+    "The earlier session is gone, so this is a new one, given the recent messages. Your files are untouched.",
+)
+CANNOT_CARRY_OVER = Text(
+    "当前适配器无法沿用之前的会话，已带上最近的对话开始新会话。",
+    "This adapter cannot carry the earlier session over, so this is a new one, given the recent messages.",
+)
+
+QUOTE_UNREADABLE = Text(
+    "读不到被引用的消息，请直接粘贴内容。{reason}", "The quoted message could not be read; paste it instead. {reason}"
+)
+FORWARD_UNREADABLE = Text(
+    "读不到转发的消息，请直接粘贴内容。{reason}",
+    "The forwarded messages could not be read; paste them instead. {reason}",
+)
+RECALLED = Text("它已被撤回。", "It was recalled.")
+NO_TEXT = Text("其中没有可读的文字。", "It has no readable text.")
+QUOTE_CUT = Text("引用内容过长，只保留了前 {limit} 个字符。", "The quoted text is cut to its first {limit} characters.")
+FORWARD_TOO_DEEP = Text("嵌套超过 {limit} 层的转发内容已略去。", "Forwards nested more than {limit} deep are left out.")
+FORWARDED_FILES = Text(
+    "合并转发里的图片和文件无法下载，请单独发送。",
+    "Pictures and files inside a forward cannot be downloaded; send them separately.",
+)
+TOO_MANY_ATTACHMENTS = Text(
+    "一次最多 {limit} 个附件，其余的请另行发送。",
+    "Only {limit} attachments are taken at once; send the rest separately.",
+)
+NOT_FETCHED = Text("没能下载 {name}：{reason}", "{name} could not be downloaded: {reason}")
+IMAGE_AS_PATH = Text(
+    "当前模型不能看图，图片只以文件路径提供。可用 `/model` 换一个支持图片的模型。",
+    "This model takes no images, so it got only the file's path. Choose one that does with `/model`.",
+)
+NO_SUCH_TARGET = Text(
+    "找不到会话 {name}。请使用 oc_ 开头的群 ID，或 /notify list 里列出的会话。",
+    "There is no scope or chat {name}. Use a chat id that starts with oc_, or a scope from /notify list.",
+)
+AGENT_COMMAND_REPLIES = {
+    "/plan": Text(
+        "已进入计划模式。请描述任务，我会先给出计划等你批准。发送 `/plan off` 退出。",
+        "Plan mode is on. Describe the task, and I will put a plan to you first. Send `/plan off` to leave.",
+    ),
+    "/plan off": Text("已退出计划模式。", "Plan mode is off."),
+}
+DATABASE_DAMAGED = Text(
+    "数据库 {path} 已损坏。请重新启动：损坏的文件会被移到一旁，不会删除。",
+    "The database {path} is damaged. Start again: the file will be set aside, not deleted.",
+)

@@ -1,0 +1,195 @@
+"""Turns a message, with what it quotes, forwards and attaches, into a prompt."""
+
+import hashlib
+import re
+import shutil
+import time
+from pathlib import Path
+
+import anyio
+
+from dsh_lark.bridge import limits, messages
+from dsh_lark.bridge.hooks import Plan
+from dsh_lark.bridge.services import Services
+from dsh_lark.config.settings import Settings
+from dsh_lark.core.agent import Capability, Image, Prompt
+from dsh_lark.core.chat import Attachment, Json, Message, Scope
+from dsh_lark.core.text import Text, UserError, clip
+from dsh_lark.host.files import decode, private_dir
+from dsh_lark.lark import events, history
+from dsh_lark.store.jobs import Job
+
+_IMAGE_TYPES = {b"\x89PNG": "png", b"\xff\xd8\xff": "jpeg", b"GIF8": "gif", b"RIFF": "webp"}
+
+
+def downloads_dir(settings: Settings, scope: Scope) -> Path:
+    return settings.state_dir / "downloads" / hashlib.sha256(scope.key.encode()).hexdigest()[:12]
+
+
+def clear_old_downloads(settings: Settings) -> None:
+    for folder in (settings.state_dir / "downloads").glob("*/*"):
+        if time.time() - folder.stat().st_mtime > limits.DOWNLOAD_DAYS * 86400:
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+async def assemble(services: Services, job: Job, plan: Plan) -> Prompt:
+    message, draft = job.message, _Draft(services, plan)
+    is_first = job is plan.job and plan.history != "kept"
+    if is_first and plan.history == "lost":
+        await draft.recap()
+    if message.is_group:
+        name = await services.lark.chats.name(message.chat_id, message.sender)
+        draft.parts.append(f"[From {name} ({message.sender})]" if name else f"[From {message.sender}]")
+    # In a thread every message has the first as its parent, which the agent needs only once.
+    if message.parent_id and (is_first or not message.thread_id):
+        await draft.quote(message)
+    kept = [
+        other
+        for other in await services.store.jobs.open("kept", job.to.scope)
+        if other.message.sender == message.sender
+    ]
+    for other in kept:
+        if message.created_at - other.message.created_at < limits.KEPT_FILE_SECONDS:
+            await draft.include(other.message)
+        await services.store.jobs.update(other, state="done", outcome="attached")
+    await draft.include(message)
+    if message.mentions:
+        draft.parts.append(
+            "[Mentioned: " + ", ".join(f"{name} ({who})" for who, name in message.mentions.items()) + "]"
+        )
+    return Prompt("\n\n".join(filter(None, draft.parts)), tuple(draft.images))
+
+
+class _Draft:
+    def __init__(self, services: Services, plan: Plan) -> None:
+        self.parts: list[str] = []
+        self.images: list[Image] = []
+        self._services, self._plan = services, plan
+        self._attachments = 0
+
+    async def include(self, message: Message) -> None:
+        if message.kind == "merge_forward":
+            await self._fetch(message.id, message.is_group, "forwarded", messages.FORWARD_UNREADABLE)
+            return
+        self.parts.append(message.text)
+        for attachment in message.attachments:
+            await self._attach(message.id, attachment)
+
+    async def recap(self) -> None:
+        """Replays our own transcript to an agent that could not resume its session."""
+        job = self._plan.job
+        turns = [
+            turn
+            for turn in await self._services.store.jobs.recent_turns(job.to.scope, limits.RECAP_TURNS)
+            if turn.id != job.id
+        ]
+        room = limits.QUOTED_CHARACTERS // (2 * limits.RECAP_TURNS + 1)
+        said = [f"User: {clip(turn.message.text, room)}\nYou: {clip(turn.answer, room)}" for turn in reversed(turns)]
+        self._enclose("earlier-conversation", "\n\n".join(said))
+
+    async def quote(self, message: Message) -> None:
+        ledger = self._services.store.jobs
+        if (ours := await ledger.one("reply_id != '' AND reply_id = ?", message.parent_id)) and ours.answer:
+            self._enclose("quoted", ours.answer)
+        else:
+            await self._fetch(message.parent_id, message.is_group, "quoted", messages.QUOTE_UNREADABLE)
+
+    async def _fetch(self, message_id: str, is_group: bool, tag: str, trouble: Text) -> None:
+        try:
+            items = await history.fetch(self._services.lark.api, message_id)
+            if not items:
+                raise UserError(messages.RECALLED)
+        except UserError as error:
+            self._report(trouble(reason=error.text))
+            return
+        first = events.fetched(items[0], is_group, self._services.connection.bot_id)
+        if first.kind == "merge_forward":
+            self._enclose(tag, "\n".join(self._forwarded(items)))
+        elif first.text or first.attachments:
+            self._enclose(tag, first.text)
+            for attachment in first.attachments:
+                await self._attach(first.id, attachment)
+        else:
+            self._report(trouble(reason=messages.NO_TEXT))
+
+    def _forwarded(self, items: list[Json]) -> list[str]:
+        depths, lines = {items[0]["message_id"]: 0}, []
+        for item in items[1:]:
+            depth = depths[item["message_id"]] = depths.get(item.get("upper_message_id"), 0) + 1
+            if depth > limits.FORWARD_DEPTH:
+                self._report(messages.FORWARD_TOO_DEEP(limit=limits.FORWARD_DEPTH))
+                continue
+            child = events.fetched(item, False, "")
+            if child.attachments:
+                self._report(messages.FORWARDED_FILES)
+            lines.append(f"{'  ' * (depth - 1)}{child.sender or 'bot'}: {child.text or f'[{child.kind}]'}")
+        return lines
+
+    def _enclose(self, tag: str, text: str) -> None:
+        if len(text) > limits.QUOTED_CHARACTERS:
+            self._report(messages.QUOTE_CUT(limit=f"{limits.QUOTED_CHARACTERS:,}"))
+        if text:
+            self.parts.append(f"<{tag}>\n{clip(text, limits.QUOTED_CHARACTERS)}\n</{tag}>")
+
+    def _report(self, text: Text) -> None:
+        """Tells both the user and the agent."""
+        if (line := f"[{text.render('en')}]") not in self.parts:
+            self._plan.run.tell(text)
+            self.parts.append(line)
+
+    async def _attach(self, message_id: str, attachment: Attachment) -> None:
+        self._attachments += 1
+        if self._attachments > limits.ATTACHMENTS:
+            self._report(messages.TOO_MANY_ATTACHMENTS(limit=limits.ATTACHMENTS))
+            return
+        folder = downloads_dir(self._services.settings, self._plan.job.to.scope) / _safe_name(attachment.key[-40:])
+        path = folder / _safe_name(attachment.name or attachment.kind)
+        try:
+            private_dir(folder)
+            await history.download(self._services.lark.api, message_id, attachment, path, limits.ATTACHMENT_BYTES)
+        except (UserError, OSError) as error:
+            reason = error.text if isinstance(error, UserError) else error.strerror
+            self._report(messages.NOT_FETCHED(name=attachment.name or attachment.kind, reason=reason))
+            return
+        size = path.stat().st_size
+        data = await anyio.Path(path).read_bytes() if size <= limits.IMAGE_BYTES else b""
+        if kind := _image_type(data):
+            await self._picture(
+                path if path.suffix else path.rename(path.with_suffix(f".{kind}")), Image(data, f"image/{kind}")
+            )
+        elif (
+            0 < size <= limits.INLINED_BYTES
+            and (text := await anyio.to_thread.run_sync(decode, data))
+            and "\0" not in text
+        ):
+            self.parts.append(f'<file path="{path}">\n{text}\n</file>'.replace("\r\n", "\n"))
+        else:
+            self.parts.append(f"[Attached file, {size} bytes: {path}]")
+
+    async def _picture(self, path: Path, image: Image) -> None:
+        self.parts.append(f"[Attached image: {path}]")
+        if await self._model_takes_images():
+            self.images.append(image)
+        else:
+            # In the history of a text-only model, it would break every later turn.
+            self._report(messages.IMAGE_AS_PATH)
+
+    async def _model_takes_images(self) -> bool:
+        adapter, route = self._services.adapter, self._plan.route
+        if not {Capability.IMAGES, Capability.MODELS} <= adapter.capabilities:
+            return Capability.IMAGES in adapter.capabilities
+        fitting = [
+            model
+            for model in await adapter.models()
+            if route.model in ("", model.id) and route.provider in ("", model.provider)
+        ]
+        return bool(fitting) and fitting[0].takes_images
+
+
+def _image_type(data: bytes) -> str:
+    kind = next((kind for magic, kind in _IMAGE_TYPES.items() if data.startswith(magic)), "")
+    return "" if kind == "webp" and data[8:12] != b"WEBP" else kind
+
+
+def _safe_name(name: str) -> str:
+    return re.sub(r"[^\w.+ -]", "_", name).strip(". ")[-60:] or "file"

@@ -1,0 +1,144 @@
+"""Accounts for what a crash, an outage or a platform fault left unfinished."""
+
+import time
+from functools import partial
+from typing import cast
+
+import anyio
+
+from dsh_lark.bridge import limits, messages
+from dsh_lark.bridge.intake import Intake
+from dsh_lark.bridge.journal import JobJournal, turn_of
+from dsh_lark.bridge.prompting import clear_old_downloads
+from dsh_lark.bridge.scopes import Scopes
+from dsh_lark.bridge.services import Services
+from dsh_lark.cards.prompts import expired
+from dsh_lark.core.chat import Address, Message, Scope
+from dsh_lark.core.events import Ended, Outcome
+from dsh_lark.core.platform import PlatformError
+from dsh_lark.core.state import RunState
+from dsh_lark.core.text import UserError
+from dsh_lark.host.logs import contained, log
+from dsh_lark.lark import events, history
+from dsh_lark.run.delivery import Delivery
+from dsh_lark.store.jobs import Job
+
+_GAP_FACT = "gap_start"
+_GAP_MARGIN = 60
+_DAY = 86400
+
+
+class Recovery:
+    def __init__(self, services: Services, scopes: Scopes, intake: Intake) -> None:
+        self._services, self._scopes, self._intake = services, scopes, intake
+        self._catching_up = anyio.Lock()
+        self._reconnected = False
+
+    async def restore(self) -> None:
+        """Runs before the connection opens, so that old messages keep their place ahead of new ones."""
+        services, ledger = self._services, self._services.store.jobs
+        for job in await ledger.open("running"):
+            reason = messages.CRASHED if job.is_turn else messages.COMMAND_CUT_SHORT
+            await ledger.update(job, state="answered", outcome="interrupted", reason=reason)
+        for job in await ledger.open("answered"):
+            self._scopes.deliver_later(job)
+        for job in await ledger.open("queued"):
+            try:
+                self._scopes.submit(job)
+            except UserError as error:
+                await ledger.update(job, state="answered", outcome="failed", reason=error.text, is_turn=True)
+                self._scopes.deliver_later(job)
+        for job in await ledger.open("received"):
+            self._intake.admit(job)
+        for scope, message_id in await services.store.decisions.open_prompts():
+            services.spawn("prompt_not_expired", partial(self._expire, scope, message_id))
+        if path := services.store.database.set_aside:
+            for admin in services.access.lists["admins"]:
+                services.spawn(
+                    "admin_not_told",
+                    partial(services.lark.say, Address(Scope(admin)), messages.DATABASE_SET_ASIDE(path=path)),
+                )
+
+    async def redeliver(self) -> None:
+        """Failed calls do not count towards the quota, and nothing is tried while nothing is owed."""
+        scopes, pause = self._scopes, 1.0
+        while True:
+            await scopes.changed.until(lambda: scopes.undelivered)
+            jobs, scopes.undelivered = scopes.undelivered, []
+            async with anyio.create_task_group() as tasks:
+                for job in jobs:
+                    tasks.start_soon(self._deliver, job)
+            pause = min(600, pause * 2) if scopes.undelivered else 1
+            self._reconnected = False
+            await scopes.changed.until(lambda: self._reconnected, pause)
+
+    async def connected(self) -> None:
+        """Fetches what was sent to recently used chats while we were not listening."""
+        self._reconnected = True
+        self._scopes.changed.notify()
+        store = self._services.store
+        with contained("catch_up_failed"):
+            heard_until = await store.jobs.newest_message_at()
+            if not heard_until:
+                return
+            async with self._catching_up:
+                # Stored, because messages that arrive meanwhile would hide the gap from a second attempt.
+                start = await store.database.fact(_GAP_FACT) or max(heard_until - _GAP_MARGIN, time.time() - 7 * _DAY)
+                await store.database.set_fact(_GAP_FACT, start)
+                active = await store.jobs.active_addresses(
+                    heard_until - limits.CATCH_UP_DAYS * _DAY, limits.CATCH_UP_SCOPES
+                )
+                for place in dict.fromkeys(
+                    Scope(to.scope.chat_id, to.scope.is_group, to.scope.thread_id) for to in active
+                ):
+                    for message in await self._missed(place, start):
+                        await self._intake.message(message)
+                await store.database.set_fact(_GAP_FACT, None)
+
+    async def tidy(self) -> None:
+        while True:
+            with contained("tidying_failed"):
+                await anyio.to_thread.run_sync(clear_old_downloads, self._services.settings)
+                await self._services.store.jobs.forget_commands(time.time() - 30 * _DAY)
+            await anyio.sleep(_DAY)
+
+    async def _missed(self, place: Scope, start: float) -> list[Message]:
+        bot_id = self._services.connection.bot_id
+        try:
+            items = [item async for item in history.since(self._services.lark.api, place, start)]
+        except PlatformError as error:
+            if error.trouble == "transient":
+                raise
+            log.info("gap_not_fetched", scope=place.key, reason=error)
+            return []
+        return [
+            events.fetched(item, place.is_group, bot_id)
+            for item in reversed(items)
+            if item["sender"].get("sender_type") == "user"
+        ]
+
+    async def _deliver(self, job: Job) -> None:
+        services, journal = self._services, JobJournal(self._services, job)
+
+        async def deliver() -> None:
+            if not job.is_turn:
+                await services.lark.say(job.to, job.reason or messages.COMMAND_CUT_SHORT, key=f"{job.id}:reply")
+                return
+            turn = turn_of(services, job, await services.store.scopes.settings(job.to.scope))
+            card = await services.lark.live_card(job.to.scope, job.card_id) if job.card_id else None
+            state = RunState(
+                replies=(job.answer,) if job.answer else (), end=Ended(cast(Outcome, job.outcome), job.reason)
+            )
+            await Delivery(services.lark, turn, journal, card, turn.shown).deliver(state)
+
+        with contained("redelivery_failed"):
+            if not await journal.settle(deliver):
+                self._scopes.undelivered.append(job)
+
+    async def _expire(self, scope: Scope, message_id: str) -> None:
+        try:
+            await self._services.lark.patch_card(scope, message_id, expired())
+        except PlatformError as error:
+            if error.trouble in ("transient", "quota"):
+                raise
+        await self._services.store.decisions.prompt_closed(message_id)

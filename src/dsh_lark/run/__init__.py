@@ -1,0 +1,1 @@
+"""One turn: its card, its watchdog and the prompts it puts to people."""

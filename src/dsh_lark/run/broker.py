@@ -1,0 +1,210 @@
+"""Puts approvals, questions and plans to people. A prompt is settled once, and no timer ends the wait."""
+
+import math
+import secrets
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Protocol
+
+import anyio
+from anyio.abc import TaskGroup
+
+from dsh_lark.cards import kit
+from dsh_lark.cards import messages as card_messages
+from dsh_lark.cards import prompts as cards
+from dsh_lark.cards.run import part
+from dsh_lark.core.agent import Answer, Question
+from dsh_lark.core.chat import Address, Card, Decision, Json, Person, Role, Scope
+from dsh_lark.core.events import ToolUse
+from dsh_lark.core.platform import Platform, Sent
+from dsh_lark.core.redact import redact
+from dsh_lark.core.text import Text, UserError, clip
+from dsh_lark.host.logs import contained, explain
+from dsh_lark.run import answers, messages
+from dsh_lark.run.delivery import send_document, split
+from dsh_lark.run.grants import Grant, Grants, action
+
+COMMAND = "answer"
+"""Buttons run `/answer <id> [choice]`, which whoever dispatches commands passes to `settle`."""
+_MOST_QUESTIONS = 10
+_MOST_OPTIONS = 60
+
+
+class Records(Protocol):
+    """Where prompts and decisions are written down."""
+
+    async def prompt_opened(self, scope: Scope, message_id: str) -> None: ...
+
+    async def prompt_closed(self, message_id: str) -> None: ...
+
+    async def record(self, decision: Decision) -> None: ...
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    verdict: str
+    answers: Sequence[Answer] = ()
+
+
+@dataclass(slots=True)
+class OpenPrompt:
+    to: Address
+    asker: Person
+    title: Text
+    subject: str
+    body: list[Json]
+    read: Callable[[str, answers.Form], Reply | None]
+    admin_only: bool = False
+    id: str = field(default_factory=lambda: secrets.token_hex(6))
+    sent: Sent | None = None
+    reply: Reply | None = None
+    decider: str = ""
+    failure: Text | None = None
+    settled: anyio.Event = field(default_factory=anyio.Event)
+
+    @property
+    def line(self) -> str:
+        return f"/{COMMAND} {self.id}"
+
+    def accepts(self, person: Person) -> bool:
+        return person.role is Role.ADMIN if self.admin_only else person.controls(self.asker.id)
+
+    def closing_card(self) -> Card:
+        if not self.reply:
+            return cards.expired(self.body)
+        verdict = messages.VERDICTS[self.reply.verdict]
+        if self.reply.verdict in ("answer", "feedback"):
+            words = "; ".join(
+                ", ".join(filter(None, (*answer.selected, answer.custom))) for answer in self.reply.answers
+            )
+            verdict = messages.WITH_WORDS(verdict=verdict, words=clip(words, 500))
+        return cards.settled(
+            self.title, self.body, verdict, self.decider, "grey" if self.reply.verdict == "reject" else "green"
+        )
+
+
+class Broker:
+    def __init__(self, platform: Platform, records: Records, tasks: TaskGroup) -> None:
+        self.open: dict[str, OpenPrompt] = {}
+        self.grants = Grants()
+        self._platform, self._records, self._tasks = platform, records, tasks
+
+    async def approve(self, to: Address, asker: Person, call: ToolUse, directory: Path, reason: Text) -> bool:
+        text, _ = cards.action_text(call)
+        subject = clip(f"{call.name}: {text}", 500)
+        grant = Grant(to.scope, asker.id, action(call, directory), subject)
+        if grant in self.grants.live():
+            await self._records.record(Decision(to.scope, asker.id, "", "granted", subject))
+            return True
+        if len(text) > cards.SHOWN_CHARACTERS:
+            await send_document(self._platform, to, f"{call.name}.txt", text)
+
+        def read(typed: str, _form: answers.Form) -> Reply | None:
+            return Reply(verdict) if (verdict := answers.verdict(typed)) else None
+
+        title, body = card_messages.APPROVAL_TITLE(name=call.name), cards.approval_body(call, reason)
+        prompt = OpenPrompt(to, asker, title, subject, body, read, admin_only=asker.role < Role.USER)
+        reply = await self._put(prompt, cards.approval_controls(prompt.line, prompt.admin_only))
+        if reply.verdict == "hour":
+            self.grants.add(Grant(grant.scope, grant.person, grant.action, subject))
+        return reply.verdict != "reject"
+
+    async def ask(self, to: Address, asker: Person, questions: Sequence[Question]) -> Sequence[Answer]:
+        if (
+            not 0 < len(questions) <= _MOST_QUESTIONS
+            or sum(len(question.options) for question in questions) > _MOST_OPTIONS
+        ):
+            raise UserError(messages.TOO_MANY_QUESTIONS(questions=_MOST_QUESTIONS, options=_MOST_OPTIONS))
+        if questions[0].approves_plan:
+            return await self._review(to, asker, questions[0])
+
+        def read(typed: str, form: answers.Form) -> Reply | None:
+            return Reply("answer", given) if (given := answers.to_questions(questions, typed, form)) else None
+
+        subject = clip(redact(questions[0].text), 500)
+        prompt = OpenPrompt(to, asker, card_messages.QUESTION_TITLE, subject, cards.question_body(questions), read)
+        return (await self._put(prompt, cards.question_controls(questions, prompt.line))).answers
+
+    def settle(self, scope: Scope, person: Person, words: str, form: answers.Form) -> Card:
+        """Takes `<id> [choice]` from a button, and returns the card that shows the outcome."""
+        prompt_id, _, choice = words.partition(" ")
+        prompt = self.open.get(prompt_id)
+        if not prompt or prompt.to.scope != scope:
+            raise UserError(messages.PROMPT_OVER)
+        if not prompt.accepts(person):
+            raise UserError(messages.ADMIN_DECIDES if prompt.admin_only else messages.NOT_YOURS)
+        if not (reply := prompt.read(choice, form)):
+            raise UserError(messages.INCOMPLETE)
+        self._settle(prompt, person, reply)
+        return prompt.closing_card()
+
+    def settle_typed(self, scope: Scope, person: Person, typed: str, sent_at: float = math.inf) -> bool:
+        """Whether the message answered the oldest prompt that it can. One sent before the card cannot be its answer."""
+        for prompt in self.open.values():
+            seen = prompt.to.scope == scope and prompt.sent and prompt.sent.created_at <= sent_at
+            # An admin's passing remark is no answer to somebody else's question.
+            meant = person.id == prompt.asker.id or answers.verdict(typed)
+            if seen and meant and (reply := prompt.read(typed, {})):
+                if not prompt.accepts(person):
+                    raise UserError(messages.ADMIN_DECIDES if prompt.admin_only else messages.NOT_YOURS)
+                self._settle(prompt, person, reply)
+                return True
+        return False
+
+    def _settle(self, prompt: OpenPrompt, person: Person, reply: Reply) -> None:
+        del self.open[prompt.id]
+        prompt.reply, prompt.decider = reply, person.id
+        prompt.settled.set()
+
+    async def _review(self, to: Address, asker: Person, question: Question) -> Sequence[Answer]:
+        plan = redact(question.detail)
+        pages, floods = split(plan)
+        if floods:
+            await send_document(self._platform, to, "plan.md", plan)
+        for number, page in enumerate(pages[:-1], 1):
+            await self._platform.send_card(to, part(page, number, len(pages)))
+
+        def read(typed: str, form: answers.Form) -> Reply | None:
+            given = answers.to_plan(question, typed, form)
+            return Reply("feedback" if given[0].custom else "approve", given) if given else None
+
+        body = [*map(kit.page, pages[-1:]), *[kit.markdown(card_messages.CUT_SHORT)] * floods]
+        prompt = OpenPrompt(to, asker, card_messages.PLAN_TITLE, clip(plan, 200), body, read)
+        return (await self._put(prompt, cards.plan_controls(prompt.line))).answers
+
+    async def _put(self, prompt: OpenPrompt, controls: Sequence[Json]) -> Reply:
+        self.open[prompt.id] = prompt
+        # The card has a task that outlives this call, so that one withdrawn on its way still gets closed.
+        self._tasks.start_soon(self._attend, prompt, controls)
+        try:
+            await prompt.settled.wait()
+        finally:
+            self.open.pop(prompt.id, None)
+            prompt.settled.set()
+        if not prompt.reply:
+            raise UserError(prompt.failure or messages.PROMPT_OVER)
+        await self._record(prompt, prompt.reply.verdict)
+        return prompt.reply
+
+    async def _attend(self, prompt: OpenPrompt, controls: Sequence[Json]) -> None:
+        to, card = prompt.to, kit.card(*prompt.body, *controls, title=prompt.title, colour="orange")
+        try:
+            sent = prompt.sent = await self._platform.send_card(to, card, key=prompt.id)
+        except Exception as error:
+            prompt.failure = explain(error, "prompt_not_shown")
+            prompt.settled.set()
+            return
+        with contained("prompt_not_announced"):
+            await self._records.prompt_opened(to.scope, sent.message_id)
+            if not prompt.settled.is_set():
+                await self._platform.say(to, messages.WAITING_ALERT(title=prompt.title), mention=[prompt.asker.id])
+        await prompt.settled.wait()
+        with contained("prompt_not_closed"):
+            await self._platform.patch_card(to.scope, sent.message_id, prompt.closing_card())
+            await self._records.prompt_closed(sent.message_id)
+            if not prompt.reply:
+                await self._record(prompt, "expired")
+
+    async def _record(self, prompt: OpenPrompt, verdict: str) -> None:
+        await self._records.record(Decision(prompt.to.scope, prompt.asker.id, prompt.decider, verdict, prompt.subject))

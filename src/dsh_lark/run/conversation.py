@@ -1,0 +1,177 @@
+"""A scope's open session, and the runs on it. The daemon and the guardian both run turns through this."""
+
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TypeVar
+
+import anyio
+
+from dsh_lark.core import events as ev
+from dsh_lark.core.agent import Adapter, Answer, Capability, Options, Origin, Prompt, Question, Session, SessionSpec
+from dsh_lark.core.chat import Json, Role
+from dsh_lark.core.platform import Platform
+from dsh_lark.core.text import Text, UserError
+from dsh_lark.host.logs import contained, explain
+from dsh_lark.run import messages
+from dsh_lark.run.broker import Broker
+from dsh_lark.run.delivery import Delivery
+from dsh_lark.run.guard import Rights, judge
+from dsh_lark.run.painter import Painter
+from dsh_lark.run.turn import Journal, Run, Turn
+
+T = TypeVar("T")
+_STOP_SECONDS = 30
+Tool = Callable[["Conversation", Json], Awaitable[str]]
+
+
+@dataclass(frozen=True, slots=True)
+class Runtime:
+    platform: Platform
+    adapter: Adapter
+    broker: Broker
+    tools: Mapping[str, Tool] = field(default_factory=dict)
+
+
+class Conversation:
+    """Implements `Host`. When the agent starts a turn by itself, `on_unprompted` must set `run` before it returns."""
+
+    def __init__(self, runtime: Runtime, on_unprompted: Callable[[], None]) -> None:
+        self.runtime = runtime
+        self.session: Session | None = None
+        self.run: Run | None = None
+        """The run in progress, or else the last one."""
+        self._on_unprompted = on_unprompted
+        self._rights: dict[str, Rights] = {}
+        self._owner = ""
+        self.directory = Path()
+        self._approved: set[str] = set()
+        self._waits: set[anyio.CancelScope] = set()
+
+    @property
+    def turn(self) -> Turn:
+        assert self.run
+        return self.run.turn
+
+    @property
+    def rights(self) -> Rights:
+        return self._rights[self._owner]
+
+    async def open(self, spec: SessionSpec) -> Session:
+        """Keeps the open session if it is the one wanted."""
+        if not (self.session and self.session.alive and self.session.id == spec.id and not spec.fork):
+            await self.close()
+            self.session = await self.runtime.adapter.open(spec, self)
+            self.directory = spec.cwd
+        return self.session
+
+    async def close(self) -> None:
+        session, self.session = self.session, None
+        if session:
+            with contained("session_not_closed"), anyio.move_on_after(_STOP_SECONDS, shield=True):
+                await session.close()
+
+    def entitle(self, rights: Rights, options: Options) -> Options:
+        """Makes these the rights of what follows, and returns the options that go with them."""
+        adapter = self.runtime.adapter
+        gated = Capability.GATE in adapter.capabilities
+        if rights.person.role < Role.USER and not gated:
+            raise UserError(messages.CANNOT_ENFORCE_MEMBER)
+        if rights.tools is not None:
+            adapter.require(Capability.GATE)
+        if rights.preset == "read-only":
+            adapter.require(Capability.PRESETS)
+        self._owner = rights.person.id
+        self._rights[self._owner] = rights
+        self._approved.clear()
+        # With no sandbox dsh refuses every command, so the gate asks about each one in its place.
+        preset = "full" if gated and not adapter.sandboxed else rights.preset
+        return replace(options, preset=preset, tools=rights.tools, owner=self._owner)
+
+    async def prompt(self, prompt: Prompt, options: Options) -> None:
+        assert self.session
+        await self.session.prompt(prompt, options)
+
+    async def perform(self, run: Run, start: Callable[[], Awaitable[None]], journal: Journal) -> None:
+        """Takes `run`, already set as `self.run`, from `start` to its delivery. Raises only if that last step fails."""
+        painter = Painter(run, self.runtime.platform, journal)
+        async with anyio.create_task_group() as painting:
+            painting.start_soon(painter.follow)
+            async with anyio.create_task_group() as starting:
+                starting.start_soon(_start, run, start)
+                await run.watch()
+                if run.must_halt:
+                    starting.cancel_scope.cancel()
+            for wait in self._waits if self.run is run else ():
+                wait.cancel()
+            if run.must_halt:
+                await self.halt()
+                run.must_halt = False
+            extras = await journal.ended(run.state)
+        await Delivery(self.runtime.platform, run.turn, journal, painter.card, painter.shown).deliver(run.state, extras)
+
+    async def halt(self) -> None:
+        """Stops the agent, its subagents and its jobs."""
+        if self.session and self.session.alive:
+            with contained("stop_failed"), anyio.fail_after(_STOP_SECONDS):
+                await self.session.stop()
+
+    def emit(self, event: ev.AgentEvent) -> None:
+        if isinstance(event, ev.TurnStarted) and (not self.run or (self.run.state.end and not self.run.must_halt)):
+            self._on_unprompted()
+        if self.run:
+            self.run.apply(event)
+
+    async def gate(self, call: ev.ToolUse, origin: Origin) -> str | None:
+        for preparation in self.run.tools_wait_for if self.run else ():
+            await preparation.wait()
+        rights = self._rights[origin.owner or self._owner]
+        if not origin.is_subagent:
+            self.directory = origin.directory
+        verdict = judge(call, origin, rights, self.runtime.adapter.sandboxed)
+        if not isinstance(verdict, Text):
+            return verdict
+        asking = self.runtime.broker.approve(self.turn.to, rights.person, call, origin.directory, verdict)
+        # A subagent may outlast the turn that started it.
+        if not await (asking if origin.is_subagent else self._wait_for(asking)):
+            return "The user did not allow this."
+        self._approved.add(call.id)
+        return None
+
+    async def approve(self, call: ev.ToolUse, reason: Text) -> bool:
+        if call.id in self._approved:
+            self._approved.discard(call.id)
+            return True  # The gate's card showed that the call leaves the sandbox.
+        broker = self.runtime.broker
+        return bool(await self._wait_for(broker.approve(self.turn.to, self.turn.asker, call, self.directory, reason)))
+
+    async def ask(self, questions: Sequence[Question]) -> Sequence[Answer] | None:
+        return await self._wait_for(self.runtime.broker.ask(self.turn.to, self.turn.asker, questions))
+
+    async def call_tool(self, name: str, arguments: Json) -> str:
+        return await self.runtime.tools[name](self, arguments)
+
+    async def _wait_for(self, person: Awaitable[T]) -> T | None:
+        """None if the run ends first."""
+        assert self.run
+        run = self.run
+        run.apply(ev.Waiting(+1))
+        with anyio.CancelScope() as wait:
+            self._waits.add(wait)
+            try:
+                return await person
+            finally:
+                self._waits.discard(wait)
+                run.apply(ev.Waiting(-1))
+        return None
+
+
+async def _start(run: Run, start: Callable[[], Awaitable[None]]) -> None:
+    try:
+        await start()
+    except Exception as error:
+        reason = explain(error, "run_not_started")
+        if run.state.turn_started:
+            run.cut("failed", reason)
+        else:
+            run.apply(ev.Ended("failed", reason))

@@ -1,0 +1,48 @@
+from dsh_lark.core.text import Text
+
+TIMED_OUT = Text(
+    "智能体 {time}没有任何响应，已终止。可以重试，或用 `/timeout` 调整时限。",
+    "The agent showed no sign of life for {time}, so it was stopped. Retry, or change the limit with `/timeout`.",
+)
+IN_FILE = Text("回答较长，完整内容见下方文件。", "The answer is long: the file below has all of it.")
+AS_TEXT = Text("卡片无法显示这段回答，已改为单独发送。", "A card cannot show this answer, so it follows separately.")
+KEPT_LOCALLY = Text(
+    "{reason} 回答已保存在本机：{path:code}", "{reason} The answer is kept on the bot's machine: {path:code}"
+)
+ALERT = Text("{ending}（用时 {time}）", "{ending} after {time}")
+WAITING_ALERT = Text("{title}，请看上面的卡片。", "{title}: see the card above.")
+
+MEMBER_SHELL = Text("群成员发起的命令需要管理员批准。", "A group member's command needs an admin's approval.")
+MEMBER_OUTSIDE = Text(
+    "群成员的任务要访问工作区之外的路径。", "A group member's task wants a path outside the workspace."
+)
+NO_SANDBOX = Text(
+    "本机没有可用的沙箱，这一步不受任何限制。", "This machine has no sandbox, so nothing confines this step."
+)
+UNCONFINED_WRITE = Text("这次写入超出了当前的权限范围。", "This write goes beyond the present permission.")
+CANNOT_ENFORCE_MEMBER = Text(
+    "当前适配器无法限制群成员的操作。请让管理员用 `/invite user` 把你加为授权用户。",
+    "This adapter cannot restrict what a group member's task does. Ask an admin to add you with `/invite user`.",
+)
+
+VERDICTS = {
+    "allow": Text("✅ 已允许一次", "✅ Allowed once"),
+    "hour": Text("✅ 已允许 1 小时", "✅ Allowed for 1 hour"),
+    "reject": Text("🚫 已拒绝", "🚫 Rejected"),
+    "granted": Text("✅ 按已有授权放行", "✅ Allowed by a grant"),
+    "revoked": Text("↩️ 授权已撤销", "↩️ Grant revoked"),
+    "expired": Text("⌛ 已失效", "⌛ Expired"),
+    "approve": Text("✅ 计划已批准", "✅ Plan approved"),
+    "feedback": Text("💬 已提出修改意见", "💬 Feedback given"),
+    "answer": Text("✅ 已回答", "✅ Answered"),
+    "set": Text("⚙️ 已设置", "⚙️ Set"),
+}
+WITH_WORDS = Text("{verdict}：{words}", "{verdict}: {words}")
+TOO_MANY_QUESTIONS = Text(
+    "一张卡片最多放 {questions} 个问题、共 {options} 个选项。请分几次提问。",
+    "A card holds 1 to {questions} questions with {options} options in all. Ask in several rounds.",
+)
+PROMPT_OVER = Text("这个请求已经处理过或已失效。", "That request was already settled, or has expired.")
+NOT_YOURS = Text("只有发起人或管理员可以回应这个请求。", "Only the person who asked, or an admin, can answer this.")
+ADMIN_DECIDES = Text("这个请求需要管理员批准。", "An admin has to decide this one.")
+INCOMPLETE = Text("请回答每一个问题后再提交。", "Answer every question, then submit.")

@@ -1,0 +1,83 @@
+"""A run: the changing state of one turn, and its watchdog."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import anyio
+
+from dsh_lark.cards.run import View
+from dsh_lark.core.chat import Address, Json, Person, Streaming
+from dsh_lark.core.events import AgentEvent, Ended, Notice, Outcome
+from dsh_lark.core.platform import Sent
+from dsh_lark.core.signal import Signal
+from dsh_lark.core.state import RunState, reduce
+from dsh_lark.core.text import Text, duration
+from dsh_lark.run import messages
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    key: str
+    """Unique for all time. It makes the turn's sends idempotent, also across restarts."""
+    to: Address
+    asker: Person
+    view: View
+    streaming: Streaming = "live"
+    idle_limit: float = 0
+    card_id: str = ""
+    """A card to take over, such as the one that showed its place in the queue."""
+    shown: bool = False
+    """Whether that card is in the chat already."""
+
+
+class Journal:
+    """Hears of each step that must survive a crash. This one remembers nothing."""
+
+    async def card_opened(self, card_id: str) -> None:
+        pass
+
+    async def card_shown(self, sent: Sent) -> None:
+        pass
+
+    async def ended(self, state: RunState) -> Sequence[Json]:
+        """Returns elements to add to the final card."""
+        return ()
+
+    async def withheld(self, answer: str) -> Path | None:
+        """The platform's content check refused the answer. Returns where it is kept instead."""
+        return None
+
+
+class Run:
+    def __init__(self, turn: Turn) -> None:
+        now = time.monotonic()
+        self.turn = turn
+        self.state = RunState(started_at=now, last_event_at=now)
+        self.changed = Signal()
+        self.must_halt = False
+        self.tools_wait_for: list[anyio.Event] = []
+        """Work that may overlap with the model's thinking, but must end before any tool runs."""
+
+    def apply(self, event: AgentEvent) -> None:
+        self.state = reduce(self.state, event, time.monotonic())
+        self.changed.notify()
+
+    def tell(self, text: Text) -> None:
+        self.apply(Notice(text))
+
+    def cut(self, outcome: Outcome, reason: Text | None = None) -> None:
+        """Ends the run from our side. Its conversation then stops the agent."""
+        if not self.state.end:
+            self.must_halt = True
+            self.apply(Ended(outcome, reason))
+
+    async def watch(self) -> None:
+        """Returns when the run has ended, which it sees to after too long a silence."""
+        limit = self.turn.idle_limit
+        while not await self.changed.until(
+            lambda: self.state.end, limit - self.state.silence(time.monotonic()) if limit else None
+        ):
+            if self.state.silence(time.monotonic()) >= limit:
+                self.cut("timed_out", messages.TIMED_OUT(time=duration(limit)))

@@ -1,0 +1,117 @@
+"""One connection, used from a worker thread. A write is on disk when its call returns."""
+
+import json
+import sqlite3
+import time
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+from typing import Any, TypeVar
+
+import anyio
+
+from dsh_lark.core.text import UserError
+from dsh_lark.host.files import private_dir
+from dsh_lark.host.logs import log
+from dsh_lark.store import messages
+
+T = TypeVar("T")
+_MIGRATIONS = Path(__file__).with_name("migrations")
+_BUSY_SECONDS = 2
+"""Under the 3 s in which an event must be acknowledged."""
+_DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
+class Database:
+    def __init__(self, path: Path) -> None:
+        """Blocks. A damaged file is set aside, never deleted."""
+        self.path = path
+        self.set_aside: Path | None = None
+        self._one_at_a_time = anyio.CapacityLimiter(1)
+        self._damage_marker = path.with_suffix(".damaged")
+        try:
+            try:
+                self._connection = self._open()
+            except sqlite3.DatabaseError as error:
+                if _code(error) not in _DAMAGED:
+                    raise
+                self._move_aside()
+                self._connection = self._open()
+        except (sqlite3.Error, OSError) as error:
+            raise UserError(messages.UNWRITABLE(detail=f"{path}: {error}")) from error
+        self.damaged = anyio.Event()
+        """Damage that showed after opening. The next start sets the file aside."""
+
+    async def transaction(self, work: Callable[[sqlite3.Connection], T]) -> T:
+        def run() -> T:
+            with self._connection:
+                return work(self._connection)
+
+        try:
+            return await anyio.to_thread.run_sync(run, limiter=self._one_at_a_time)
+        except sqlite3.DatabaseError as error:
+            if _code(error) in _DAMAGED:
+                self._damage_marker.touch()
+                self.damaged.set()
+            raise UserError(messages.UNWRITABLE(detail=error)) from error
+
+    async def rows(self, sql: str, *values: object) -> list[sqlite3.Row]:
+        return await self.transaction(lambda connection: connection.execute(sql, values).fetchall())
+
+    async def write(self, sql: str, *values: object) -> int:
+        """Returns how many rows changed."""
+        return await self.transaction(lambda connection: connection.execute(sql, values).rowcount)
+
+    async def fact(self, name: str) -> Any:
+        """A small JSON value that belongs to the whole bot, or None."""
+        found = await self.rows("SELECT value FROM facts WHERE name = ?", name)
+        return json.loads(found[0]["value"]) if found else None
+
+    async def set_fact(self, name: str, value: object) -> None:
+        await self.write("INSERT OR REPLACE INTO facts VALUES (?, ?)", name, json.dumps(value))
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def _open(self) -> sqlite3.Connection:
+        if self._damage_marker.exists():
+            self._move_aside()
+        private_dir(self.path.parent)
+        self.path.touch(0o600)
+        connection = sqlite3.connect(self.path, timeout=_BUSY_SECONDS, check_same_thread=False)
+        try:
+            connection.row_factory = sqlite3.Row
+            self._migrate(connection)
+            connection.executescript(
+                "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = FAST"
+            )
+        except BaseException:
+            connection.close()
+            raise
+        return connection
+
+    def _migrate(self, connection: sqlite3.Connection) -> None:
+        steps = {int(file.name[:3]): file for file in sorted(_MIGRATIONS.glob("*.sql"))}
+        version = connection.execute("PRAGMA user_version").fetchone()[0]
+        if version > max(steps):
+            raise UserError(messages.NEWER(path=self.path, found=version, known=max(steps)))
+        if 0 < version < max(steps):
+            backup = self.path.with_name(f"{self.path.name}.v{version}.backup")
+            backup.touch(0o600)
+            with closing(sqlite3.connect(backup)) as copy:
+                connection.backup(copy)
+        for number, file in steps.items():
+            if number > version:
+                connection.executescript(f"BEGIN; {file.read_text('utf-8')}; PRAGMA user_version = {number}; COMMIT")
+
+    def _move_aside(self) -> None:
+        self.set_aside = self.path.with_name(f"{self.path.name}.corrupt-{time.time_ns()}")
+        for suffix in ("-wal", "-shm", ""):
+            if (file := Path(f"{self.path}{suffix}")).exists():
+                file.rename(f"{self.set_aside}{suffix}")
+        self._damage_marker.unlink(missing_ok=True)
+        log.error("database_set_aside", path=self.set_aside)
+
+
+def _code(error: sqlite3.Error) -> int:
+    return int(getattr(error, "sqlite_errorcode", 0)) & 0xFF

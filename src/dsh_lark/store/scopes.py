@@ -1,0 +1,113 @@
+"""What each scope has chosen, and its sessions."""
+
+import json
+import sqlite3
+import time
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any, Literal
+
+from dsh_lark.core.agent import Preset, SessionSpec
+from dsh_lark.core.chat import Density, Scope
+from dsh_lark.store.database import Database
+
+
+@dataclass(frozen=True, slots=True)
+class ScopeSettings:
+    """A thread or member starts from its chat's choices. An empty or None field defers to the bot's settings."""
+
+    workspace: str = ""
+    worktrees: bool | None = None
+    isolation: Literal["group", "topic", "member"] = "topic"
+    concurrency: int | None = None
+    parent: str = ""
+    """For a thread that `/parallel` started, the key of its origin. It stays apart under any isolation."""
+    density: Density = "standard"
+    timeout_ms: int | None = None
+    preset: Preset = "workspace-write"
+    full_access_for: str = ""
+    """The admin whose own turns `full` applies to. It is never inherited."""
+    provider: str = ""
+    model: str = ""
+    effort: str = ""
+    role: str = ""
+    retention: int | None = None
+
+
+_FIELDS = {field.name for field in fields(ScopeSettings)}
+
+
+class Scopes:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def settings(self, scope: Scope) -> ScopeSettings:
+        found = await self._database.rows("SELECT * FROM scopes WHERE scope IN (?, ?)", scope.chat.key, scope.key)
+        stored = {row["scope"]: json.loads(row["settings"]) for row in found}
+        chosen = {**stored.get(scope.chat.key, {}), "full_access_for": "", **stored.get(scope.key, {})}
+        return ScopeSettings(**{name: value for name, value in chosen.items() if name in _FIELDS})
+
+    async def change(self, scope: Scope, **changes: Any) -> None:
+        """None takes a choice back."""
+        assert changes.keys() <= _FIELDS
+        sql = (
+            "INSERT INTO scopes VALUES (?, json_patch('{}', ?)) "
+            "ON CONFLICT (scope) DO UPDATE SET settings = json_patch(settings, ?)"
+        )
+        await self._database.write(sql, scope.key, json.dumps(changes), json.dumps(changes))
+
+
+@dataclass(frozen=True, slots=True)
+class SessionRecord:
+    id: str
+    workspace: Path
+    cwd: Path
+    title: str
+    used_at: float
+
+
+class Sessions:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def current(self, scope: Scope, workspace: Path) -> SessionSpec | None:
+        sql = "SELECT * FROM current_sessions WHERE scope = ? AND workspace = ?"
+        found = await self._database.rows(sql, scope.key, str(workspace))
+        return next(
+            (SessionSpec(Path(row["cwd"]), row["id"], bool(row["fork"]), row["fork_mark"]) for row in found), None
+        )
+
+    async def choose(self, scope: Scope, workspace: Path, spec: SessionSpec | None) -> None:
+        """Sets what the next turn continues. None makes it start afresh."""
+        await self._database.transaction(lambda connection: _choose(connection, scope, workspace, spec))
+
+    async def opened(self, scope: Scope, workspace: Path, spec: SessionSpec, title: str) -> None:
+        """Records a session and makes it the current one."""
+
+        def record(connection: sqlite3.Connection) -> None:
+            connection.execute(
+                "INSERT INTO sessions VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET used_at = excluded.used_at",
+                (spec.id, scope.key, str(workspace), str(spec.cwd), title, time.time()),
+            )
+            _choose(connection, scope, workspace, spec)
+
+        await self._database.transaction(record)
+
+    async def recent(self, scope: Scope, count: int) -> list[SessionRecord]:
+        found = await self._database.rows(
+            "SELECT * FROM sessions WHERE scope = ? ORDER BY used_at DESC LIMIT ?", scope.key, count
+        )
+        return [
+            SessionRecord(row["id"], Path(row["workspace"]), Path(row["cwd"]), row["title"], row["used_at"])
+            for row in found
+        ]
+
+
+def _choose(connection: sqlite3.Connection, scope: Scope, workspace: Path, spec: SessionSpec | None) -> None:
+    key = (scope.key, str(workspace))
+    connection.execute("DELETE FROM current_sessions WHERE scope = ? AND workspace = ?", key)
+    if spec:
+        connection.execute(
+            "INSERT INTO current_sessions VALUES (?, ?, ?, ?, ?, ?)",
+            (*key, spec.id, str(spec.cwd), spec.fork, spec.fork_mark),
+        )
