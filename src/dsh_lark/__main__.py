@@ -1,0 +1,3 @@
+from dsh_lark.cli import main
+
+main(prog_name="dsh-lark")

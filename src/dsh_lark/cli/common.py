@@ -1,0 +1,42 @@
+"""What every command shares: the settings, and how an error is reported."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from dsh_lark.core.text import Locale, UserError
+
+if TYPE_CHECKING:
+    from dsh_lark.config.settings import Settings
+
+
+def with_settings(*overrides: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Adds `--home` and `--profile`, and passes the settings first. The options in `overrides` are settings too."""
+
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        @click.option("--home", metavar="DIR", help="Folder for configuration and state.  [default: ~/.dsh-lark]")
+        @click.option("--profile", metavar="NAME", help="Which bot.  [default: the active one]")
+        @wraps(command)
+        def run(**options: Any) -> None:
+            from dsh_lark.config.load import load_settings
+            from dsh_lark.core.redact import redact
+
+            locale: Locale = "en"
+            try:
+                settings: Settings = load_settings(
+                    **{name: options.pop(name) for name in ("home", "profile", *overrides)}
+                )
+                locale = settings.language
+                command(settings, **options)
+            except* UserError as group:
+                error: BaseException = group
+                while isinstance(error, BaseExceptionGroup):
+                    error = error.exceptions[0]
+                assert isinstance(error, UserError)
+                raise click.ClickException(redact(error.text.render(locale))) from None
+
+        return run
+
+    return decorate

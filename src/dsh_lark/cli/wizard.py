@@ -1,0 +1,169 @@
+"""The steps of `dsh-lark setup`. Without a terminal it asks nothing, and keeps or defaults what no flag gave."""
+
+import io
+import os
+import re
+import sys
+from pathlib import Path
+
+import anyio
+import click
+from pydantic import SecretStr
+
+from dsh_lark.cli import messages
+from dsh_lark.config.access import Access
+from dsh_lark.config.file import ConfigFile, read_text
+from dsh_lark.config.load import app_secret, check_workspace, load_settings
+from dsh_lark.config.secrets import APP_SECRET, MODEL_KEY, Secrets
+from dsh_lark.config.settings import Settings
+from dsh_lark.core.platform import PlatformError
+from dsh_lark.core.text import Text, UserError
+from dsh_lark.dsh.sandbox import sandbox_problem
+from dsh_lark.host import logs
+from dsh_lark.lark import permissions
+from dsh_lark.lark.api import Api
+
+
+class Wizard:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._config, self._secrets = ConfigFile(settings.home), Secrets(settings)
+        self._interactive = bool(sys.stdin and sys.stdin.isatty())
+
+    def run(self, model_key: str = "", *, new_app: bool = False) -> Settings:
+        logs.silence()
+        workspace = self._workspace()
+        if new_app or not self._settings.app_id:
+            self._scan()
+        else:
+            self._adopt()
+        with self._config.edit(self._settings.profile) as profile:
+            profile["workspaces"]["default"] = str(workspace)
+        self._model_key(model_key)
+        self._say(problem if (problem := sandbox_problem()) else messages.SANDBOX_OK)
+        settings = load_settings(home=self._settings.home, profile=self._settings.profile, workspace=workspace)
+        if not Access(settings).lists["admins"]:
+            self._say(messages.NO_ADMIN_YET)
+        return settings
+
+    def _workspace(self) -> Path:
+        settings = self._settings
+        while True:
+            typed = (
+                click.prompt(self._words(messages.ASK_WORKSPACE), str(settings.workspace))
+                if self._interactive
+                else settings.workspace
+            )
+            workspace = Path(str(typed).strip().strip("'\"")).expanduser().resolve()
+            try:
+                check_workspace(workspace, settings.home)
+                workspace.mkdir(parents=True, exist_ok=True)
+            except (UserError, OSError) as error:
+                text = (
+                    error.text
+                    if isinstance(error, UserError)
+                    else messages.BAD_WORKSPACE(path=workspace, detail=error.strerror)
+                )
+                if not self._interactive:
+                    raise UserError(text) from None
+                self._say(text)
+            else:
+                return workspace
+
+    def _scan(self) -> None:
+        from dsh_lark.lark.registration import register
+
+        app = register(self._settings, self._show_code)
+        admins = (*self._settings.admins, *filter(None, [app.scanner]))
+        self._settings = self._settings.model_copy(
+            update={"app_id": app.app_id, "tenant": app.tenant, "admins": admins}
+        )
+        # Saved first: the platform shows the secret only once.
+        self._save(app.secret)
+        try:
+            anyio.run(self._verify, app.secret)
+        except PlatformError as error:
+            self._say(error.text)
+
+    def _adopt(self) -> None:
+        settings = self._settings
+        is_stored = self._config.profile(settings.profile)["accounts"].get("appId") == settings.app_id
+        if not settings.app_secret.get_secret_value() and not is_stored:
+            if not self._interactive:
+                raise UserError(messages.NEEDS_APP_SECRET)
+            typed = click.prompt("App Secret", hide_input=True).strip()
+            settings = settings.model_copy(update={"app_secret": SecretStr(typed)})
+        secret = app_secret(settings)
+        anyio.run(self._verify, secret)
+        self._save(secret)
+
+    def _save(self, secret: str) -> None:
+        settings = self._settings
+        with self._config.edit(settings.profile) as profile:
+            accounts = profile["accounts"]
+            if accounts.get("appId") not in (None, settings.app_id):
+                profile["access"] |= {"admins": [], "allowedUsers": []}  # An `open_id` is valid for one app.
+                self._say(messages.PEOPLE_CLEARED)
+            # A secret that is in the file already stays there, where dsh-lark-bot reads it.
+            if accounts.get("appSecret") != secret:
+                accounts.pop("appSecret", None)
+                in_keyring = self._secrets.set(APP_SECRET, secret)
+                self._say(messages.IN_KEYRING if in_keyring else messages.IN_FILE(path=self._secrets.path))
+            accounts["appId"], profile["tenant"] = settings.app_id, settings.tenant
+        Access(settings).add("admins", *settings.admins)
+
+    async def _verify(self, secret: str) -> None:
+        api = Api(self._settings, secret)
+        async with api.http:
+            await api.token()
+            self._say(
+                messages.APP_OK(name=(await api.call("GET /bot/v3/info"))["bot"]["app_name"], id=self._settings.app_id)
+            )
+            try:
+                granted = await permissions.granted_scopes(api)
+            except PlatformError:
+                self._say(messages.SCOPES_UNKNOWN)
+                return
+        if missing := [scope for scope in permissions.REQUIRED_SCOPES if scope not in granted]:
+            self._say(messages.SCOPES_MISSING(scopes=", ".join(missing)))
+        for scope, loss in permissions.OPTIONAL_SCOPES.items():
+            if scope not in granted:
+                self._say(messages.SCOPE_OPTIONAL(scope=scope, loss=loss))
+        self._say(messages.RECALL_EVENT)
+
+    def _model_key(self, given: str) -> None:
+        key = given or os.environ.get(MODEL_KEY, "")
+        if not key and self._secrets.get(MODEL_KEY):
+            return
+        if not key and self._interactive:
+            found = _key_in_dsh_home()
+            if found and click.confirm(self._words(messages.USE_FOUND_KEY(ending=found[-4:])), default=True):
+                key = found
+            else:
+                key = click.prompt(self._words(messages.ASK_KEY), "", hide_input=True, show_default=False)
+        if key.strip():
+            self._secrets.set(MODEL_KEY, key.strip())
+        self._say(messages.KEY_SAVED if key.strip() else messages.NO_KEY)
+
+    def _show_code(self, link: str) -> None:
+        import qrcode
+
+        code, picture = qrcode.QRCode(border=2, error_correction=qrcode.ERROR_CORRECT_L), io.StringIO()
+        code.add_data(link)
+        code.print_ascii(picture, invert=True)
+        click.echo(picture.getvalue())
+        self._say(messages.SCAN(link=link))
+
+    def _words(self, text: Text) -> str:
+        return text.render(self._settings.language)
+
+    def _say(self, text: Text) -> None:
+        click.echo(self._words(text))
+
+
+def _key_in_dsh_home() -> str:
+    for name in (".credentials.yaml", ".env"):
+        text = read_text(Path.home() / ".dsh" / name)
+        if found := re.search(rf"^\s*(?:export )?{MODEL_KEY}\s*[:=]\s*[\"']?([\w.-]{{8,}})", text, re.MULTILINE):
+            return found[1]
+    return ""

@@ -1,0 +1,1 @@
+"""Help, sessions, the queue and the ledger."""

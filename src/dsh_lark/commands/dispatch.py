@@ -1,0 +1,69 @@
+"""Finds the command for a line, checks the person's role, and runs it."""
+
+from collections.abc import Sequence
+from difflib import get_close_matches
+from pathlib import Path
+
+from dsh_lark.bridge.requests import Reply, Request
+from dsh_lark.bridge.scopes import Scopes
+from dsh_lark.bridge.services import Services
+from dsh_lark.commands import arguments, messages
+from dsh_lark.commands.record import Call, Command, Section
+from dsh_lark.core.text import UserError, clip, fold, join, split_command
+
+
+class Dispatcher:
+    """Implements `Commands`."""
+
+    def __init__(self, services: Services, scopes: Scopes, table: Sequence[Section]) -> None:
+        self._services, self._scopes, self._table = services, scopes, table
+        commands = [command for section in table for command in section.commands]
+        self._commands = {name: command for command in commands for name in (command.name, *command.aliases)}
+        self._words = {name.split()[0] for name in self._commands}
+        self._secret_words = {command.name.split()[0] for command in commands if command.secret}
+
+    def recognises(self, text: str) -> bool:
+        typed = split_command(text)
+        # "/tmp is full" is about a folder.
+        return typed is not None and (
+            typed[0] in self._words or not (typed[1] and Path("/", text.split()[0][1:]).exists())
+        )
+
+    def storable(self, text: str) -> str:
+        if not (typed := split_command(text)) or not self.recognises(text):
+            return text
+        # A mistyped command is refused whatever follows it, and may be a secret one.
+        return f"/{typed[0]}" if typed[0] in self._secret_words or typed[0] not in self._words else text
+
+    async def run(self, request: Request) -> Reply:
+        command, rest = self._find(request.line)
+        if request.person.role < command.role:
+            raise UserError(messages.NEEDS_ROLE(name=command.name, role=messages.ROLES[command.role]))
+        if command.needs:
+            self._services.adapter.require(command.needs)
+        return await command.handler(
+            Call(self._services, self._scopes, self._table, request, arguments.parse(command, rest))
+        )
+
+    def _find(self, line: str) -> tuple[Command, str]:
+        word, rest = split_command(line) or ("", "")
+        second, after = [*rest.split(maxsplit=1), "", ""][:2]
+        if command := self._commands.get(f"{word} {fold(second[:40])}"):
+            return command, after
+        family = {
+            name: command
+            for name, command in self._commands.items()
+            if name.startswith(f"{word} ") and not command.hidden
+        }
+        command = self._commands.get(word)
+        if command and (command.arguments or not rest or not family):
+            return command, rest
+        typed = f"{word} {fold(second[:40])}".strip() if family else word
+        known = family or [name for name, command in self._commands.items() if not command.hidden]
+        nearest = get_close_matches(typed, known, 1, 0.5) if second or not family else []
+        shown = [self._commands[name] for name in nearest or family]
+        usages = [messages.USAGE(usage=command.usage, help=command.help) for command in shown]
+        hint = messages.DID_YOU_MEAN(match=f"/{nearest[0]}") if nearest else messages.SEE_HELP
+        # What follows a secret command's name is not repeated, in case it is the secret.
+        said = word if word in self._secret_words else clip(typed, 40)
+        raise UserError(join("\n", [join(" ", [messages.UNKNOWN(name=said), hint]), *usages]))

@@ -1,0 +1,1 @@
+"""Wiring and the task tree of `dsh-lark run`."""
