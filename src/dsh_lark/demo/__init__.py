@@ -1,0 +1,1 @@
+"""A stand-in platform and a scripted model, on loopback."""

@@ -1,0 +1,156 @@
+"""What the stand-in platform holds: chats, messages, card entities and files."""
+
+import html
+import json
+import time
+import uuid
+from dataclasses import dataclass, field
+
+from dsh_lark.core.chat import Card, Json
+from dsh_lark.core.signal import Signal
+from dsh_lark.demo.platform.validation import Refusal, walk
+
+BOT_ID = "ou_bot"
+
+
+def new_id(prefix: str) -> str:
+    return f"{prefix}_{uuid.uuid4().hex[:16]}"
+
+
+@dataclass(eq=False)
+class Chat:
+    id: str
+    mode: str = "p2p"
+    """`p2p`, `group` or `topic`."""
+    members: dict[str, str] = field(default_factory=dict)
+    name: str = ""
+    has_bot: bool = True
+    posts: list["Post"] = field(default_factory=list)
+
+
+@dataclass(eq=False)
+class Entity:
+    id: str
+    card: Card
+    sequence: int = 0
+    streaming_since: float | None = None
+    post: "Post | None" = None
+
+
+@dataclass(eq=False)
+class Post:
+    """A message in a chat."""
+
+    chat: Chat
+    sender: str
+    kind: str
+    content: Json
+    id: str = field(default_factory=lambda: new_id("om"))
+    created_at: float = field(default_factory=time.time)
+    parent_id: str = ""
+    thread_id: str = ""
+    mentions: list[Json] = field(default_factory=list)
+    entity: Entity | None = None
+    children: list["Post"] = field(default_factory=list)
+    """Of a merged forward."""
+    recalled: bool = False
+    clicks_in_progress: int = 0
+
+    @property
+    def card(self) -> Card | None:
+        return self.entity.card if self.entity else self.content if self.kind == "interactive" else None
+
+    @property
+    def text(self) -> str:
+        """What a reader sees, in the bot's default language."""
+        if self.card is None:
+            return str(self.content.get("text", ""))
+        return "\n".join(html.unescape(node["content"]) for node, _ in walk(self.card) if "content" in node)
+
+    @property
+    def buttons(self) -> dict[str, Json]:
+        """By label; the first, where several share one."""
+        found = [node for node, _ in walk(self.card) if node["tag"] == "button"]
+        return {node["text"]["content"]: node for node in reversed(found)}
+
+    def item(self, upper: str = "") -> Json:
+        """As the message API returns it."""
+        is_bot = self.sender == BOT_ID
+        optional = {
+            "parent_id": self.parent_id,
+            "root_id": self.parent_id,
+            "thread_id": self.thread_id,
+            "upper_message_id": upper,
+        }
+        content = (
+            "Merged and Forwarded Message" if self.kind == "merge_forward" else json.dumps(self.card or self.content)
+        )
+        return {
+            "message_id": self.id,
+            "chat_id": self.chat.id,
+            "msg_type": self.kind,
+            "create_time": str(int(self.created_at * 1000)),
+            "deleted": self.recalled,
+            "sender": {
+                "id": "cli_app" if is_bot else self.sender,
+                "id_type": "app_id" if is_bot else "open_id",
+                "sender_type": "app" if is_bot else "user",
+            },
+            "body": {"content": "This message was recalled" if self.recalled else content},
+            "mentions": [{**mention, "id": mention["id"]["open_id"]} for mention in self.mentions],
+            **{key: value for key, value in optional.items() if value},
+        }
+
+
+@dataclass
+class World:
+    chats: dict[str, Chat] = field(default_factory=dict)
+    posts: dict[str, Post] = field(default_factory=dict)
+    entities: dict[str, Entity] = field(default_factory=dict)
+    files: dict[str, tuple[str, bytes]] = field(default_factory=dict)
+    """Name and bytes, by key."""
+    slash_commands: dict[str, Json] = field(default_factory=dict)
+    changed: Signal = field(default_factory=Signal)
+    missing_scopes: set[str] = field(default_factory=set)
+    audited_words: set[str] = field(default_factory=set)
+    """Content that holds one of these fails the tenant's audit."""
+    streaming_window: float = 600
+
+    def add_chat(self, mode: str, members: dict[str, str], name: str = "") -> Chat:
+        chat = Chat(new_id("oc"), mode, members, name)
+        self.chats[chat.id] = chat
+        return chat
+
+    def direct_chat(self, open_id: str) -> Chat:
+        known = (chat for chat in self.chats.values() if chat.mode == "p2p" and open_id in chat.members)
+        return next(known, None) or self.add_chat("p2p", {open_id: open_id})
+
+    def add_post(self, post: Post, parent: Post | None = None, in_thread: bool = False) -> Post:
+        if parent:
+            if in_thread and not parent.thread_id:
+                parent.thread_id = new_id("omt")
+            post.thread_id = parent.thread_id
+            post.parent_id = (
+                next(other.id for other in post.chat.posts if other.thread_id == post.thread_id)
+                if post.thread_id
+                else parent.id
+            )
+        elif post.chat.mode == "topic":
+            post.thread_id = new_id("omt")
+        self.posts[post.id] = post
+        post.chat.posts.append(post)
+        self.changed.notify()
+        return post
+
+    def add_file(self, name: str, data: bytes, prefix: str = "file") -> str:
+        key = new_id(f"{prefix}_v3")
+        self.files[key] = (name, data)
+        return key
+
+    def need_scope(self, scope: str) -> None:
+        if scope in self.missing_scopes:
+            raise Refusal(99991672, f"Access denied. One of the following scopes is required: [{scope}]")
+
+    def audit(self, content: object) -> None:
+        if self.audited_words and any(word in json.dumps(content, ensure_ascii=False) for word in self.audited_words):
+            raise Refusal(230028, "The messages do NOT pass the audit")

@@ -1,0 +1,51 @@
+import shutil
+import tempfile
+from pathlib import Path
+
+import pytest
+from harness import Bot
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def anyio_backend():
+    return "asyncio"
+
+
+@pytest.fixture(scope="session")
+def scratch():
+    """Not under /tmp, which the sandbox replaces with an empty folder and the file tools may always write to."""
+    folder = Path(tempfile.mkdtemp(prefix="dsh-lark-tests-", dir="/var/tmp" if Path("/var/tmp").is_dir() else None))
+    yield folder.resolve()
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+@pytest.fixture
+def folder(scratch):
+    return Path(tempfile.mkdtemp(dir=scratch))
+
+
+@pytest.fixture(scope="session")
+async def shared_bot(scratch):
+    async with Bot.create(scratch / "shared") as bot:
+        yield await bot.start()
+
+
+@pytest.fixture
+async def bot(shared_bot):
+    """A running daemon that tests share, each in chats of its own. The platform must refuse none of its calls."""
+    before = len(shared_bot.platform.refused)
+    yield shared_bot
+    assert [(call.route, call.code) for call in shared_bot.platform.refused[before:]] == []
+
+
+@pytest.fixture
+async def own_bot(folder):
+    """A home and stand-ins for one test, which starts the daemon itself."""
+    async with Bot.create(folder) as bot:
+        yield bot
