@@ -3,10 +3,13 @@
 import click
 
 from dsh_lark import __version__
-from dsh_lark.cli import run, send, setup
+from dsh_lark.cli import demo, key, operate, run, send, setup, web
 
 
-@click.group(commands=[setup.setup, run.run, send.send], context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    commands=[setup.setup, run.run, send.send, *operate.COMMANDS, *key.COMMANDS, *web.COMMANDS, *demo.COMMANDS],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(__version__, prog_name="dsh-lark")
 def main() -> None:
     """DeepSeek Harness coding agents in Feishu and Lark chats."""

@@ -7,13 +7,12 @@ import anyio
 
 from dsh_lark.agents import create_adapter, launch_for
 from dsh_lark.bridge import messages
-from dsh_lark.bridge.hooks import TurnHook
 from dsh_lark.bridge.intake import Intake
 from dsh_lark.bridge.recovery import Recovery
 from dsh_lark.bridge.scopes import Scopes
 from dsh_lark.bridge.services import Services
 from dsh_lark.commands.dispatch import Dispatcher
-from dsh_lark.commands.table import TABLE
+from dsh_lark.commands.table import TABLE, create_hooks
 from dsh_lark.config.access import Access
 from dsh_lark.config.settings import Settings
 from dsh_lark.core.text import UserError
@@ -61,10 +60,6 @@ async def serve(settings: Settings, secret: str, until: Callable[[Services], Awa
             with anyio.move_on_after(_FAREWELL_SECONDS):
                 await scopes.shut_down()
             tasks.cancel_scope.cancel()
-
-
-def create_hooks(services: Services, scopes: Scopes) -> list[TurnHook]:
-    return []
 
 
 async def _fail_if_damaged(database: Database) -> None:

@@ -1,0 +1,1 @@
+"""The watchdog and safe mode, in a process of their own."""
