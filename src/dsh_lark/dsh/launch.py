@@ -1,6 +1,7 @@
 """How to start dsh: in a home of its own, in a neutral folder, with our overlay."""
 
 import json
+import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +16,9 @@ _PRIVACY = (
     {"id": "session-log-deepseek", "disabled": True},
     {"id": "plugin-package-inventory-deepseek", "disabled": True},
 )
+# It would spend a model request on naming each session.
+_NO_TITLES = {"id": "session-title-llm", "disabled": True}
+_STOCK = Route("deepseek-official", "deepseek-flash")
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,11 +40,28 @@ class Launch:
     def command(self, profile: str, overlay: Sequence[Json] = (), arguments: Sequence[str] = ()) -> Command:
         """Writes the overlay, so it blocks."""
         patch = self.scratch / f"{profile}.overlay.json"
-        write_private(patch, json.dumps([*_PRIVACY, *self.overlay, *overlay]), durable=False)
+        write_private(patch, json.dumps([*_PRIVACY, _NO_TITLES, *self.overlay, *overlay]), durable=False)
         argv = [*(self.program or [bundled()]), "--profile", profile, "--patch", str(patch), *arguments]
         env = {**self.env, "DSH_HOME": str(private_dir(self.home)), "DSH_TELEMETRY_DISABLED": "1"}
         env.pop("DSH_PERMISSION_MODE", None)
         return Command(argv, env, self.scratch, self.owner, self.grace)
+
+    def model_rows(self, row: str = "agent-default-model", route: Route = Route()) -> list[Json]:
+        """Overlay rows for a profile that takes its model and reply length only from its configuration."""
+        config = {
+            "provider": route.provider or self.route.provider or _STOCK.provider,
+            "model": route.model or self.route.model or _STOCK.model,
+            **({"reasoningEffort": route.effort} if route.effort else {}),
+        }
+        limit = [{"id": "llm-deepseek", "config": {"maxTokens": self.max_tokens}}] if self.max_tokens else []
+        return [{"id": row, "config": config}, *limit]
+
+    def session_folders(self, session_id: str) -> list[Path]:
+        return list(self.home.glob(f"sessions/*/{session_id}"))
+
+    def forget(self, session_id: str) -> None:
+        for folder in self.session_folders(session_id):
+            shutil.rmtree(folder, ignore_errors=True)
 
 
 def bundled() -> str:

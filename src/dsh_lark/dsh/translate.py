@@ -12,7 +12,8 @@ from dsh_lark.core.text import Text, UserError, clip
 from dsh_lark.dsh import messages
 
 PRESETS = {"read-only": "read-only", "workspace-write": "workspace-write", "full": "danger-full-access"}
-_SESSION_PROBLEMS: dict[str, Literal["missing", "corrupt", "occupied", "newer"]] = {
+_Problem = Literal["missing", "corrupt", "occupied", "newer"]
+_SESSION_PROBLEMS: dict[str, _Problem] = {
     "already owned by an active write handle": "occupied",
     "uses log format": "newer",
     "unknown to this harness": "newer",
@@ -81,8 +82,12 @@ def session_error(detail: str) -> UserError:
     """The error for a stored session that dsh would not open."""
     for phrase, problem in _SESSION_PROBLEMS.items():
         if phrase in detail:
-            return SessionUnusable(problem, messages.SESSION_PROBLEMS[problem])
+            return unusable(problem)
     return UserError(failure("SESSION", detail))
+
+
+def unusable(problem: _Problem) -> SessionUnusable:
+    return SessionUnusable(problem, messages.SESSION_PROBLEMS[problem])
 
 
 def usage(counts: Json) -> ev.Usage:

@@ -1,0 +1,1 @@
+"""The `headless` adapter: one stock dsh process for each turn."""

@@ -1,0 +1,120 @@
+"""Runs a stock dsh once for each turn. It loads no plugin of ours, so it works where the others cannot."""
+
+import json
+import uuid
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import anyio
+
+from dsh_lark.agents.headless.output import Output
+from dsh_lark.agents.keeper import report_exit
+from dsh_lark.config.settings import Settings
+from dsh_lark.core import events as ev
+from dsh_lark.core.agent import Adapter, Capability, Host, Options, Prompt, Session, SessionSpec, ToolSpec
+from dsh_lark.core.chat import Json
+from dsh_lark.dsh import messages, translate
+from dsh_lark.dsh.launch import Launch
+from dsh_lark.dsh.sandbox import sandbox_problem
+from dsh_lark.host.files import private_dir, write_private
+from dsh_lark.host.logs import contained
+from dsh_lark.host.processes import Child, spawn
+
+
+def create(_settings: Settings, launch: Launch, _tools: Sequence[ToolSpec]) -> Adapter:
+    return HeadlessAdapter(launch)
+
+
+class HeadlessAdapter(Adapter):
+    capabilities = frozenset({Capability.PRESETS, Capability.PERSONA})
+
+    def __init__(self, launch: Launch) -> None:
+        self._launch = launch
+
+    async def serve(self) -> None:
+        self.sandboxed = not await anyio.to_thread.run_sync(sandbox_problem)
+        await anyio.sleep_forever()
+
+    async def open(self, spec: SessionSpec, host: Host) -> Session:
+        session = HeadlessSession(self._launch, spec, host)
+        if spec.id:
+            await anyio.to_thread.run_sync(session.find)
+        return session
+
+
+class HeadlessSession(Session):
+    """dsh names a session only during its first turn, so ours has an id of its own, and a file that holds dsh's."""
+
+    def __init__(self, launch: Launch, spec: SessionSpec, host: Host) -> None:
+        self.id = spec.id or f"headless-{uuid.uuid4()}"
+        self._launch, self._cwd, self._host = launch, spec.cwd, host
+        self._pointer = launch.home / "headless-sessions" / self.id
+        self._dsh_id = ""
+        self._turn = anyio.CancelScope()
+        self._running = anyio.Lock()
+
+    def find(self) -> None:
+        """Another adapter's session counts as missing: the permission stored in it would override each turn's."""
+        with suppress(FileNotFoundError):
+            self._dsh_id = self._pointer.read_text()
+        if not (self._dsh_id and self._launch.session_folders(self._dsh_id)):
+            raise translate.unusable("missing")
+
+    async def prompt(self, prompt: Prompt, options: Options) -> None:
+        async with self._running:
+            # Turns in other chats run at the same time, each with its own overlay.
+            with anyio.CancelScope() as self._turn, TemporaryDirectory(dir=private_dir(self._launch.scratch)) as folder:
+                launch = replace(self._launch, scratch=Path(folder))
+                arguments = ["--json", *(["--session-id", self._dsh_id] if self._dsh_id else []), "-"]
+                command = await anyio.to_thread.run_sync(
+                    launch.command, launch.profile or "headless", self._overlay(options), arguments
+                )
+                async with spawn(command) as child:
+                    ending = await self._follow(child, prompt.text)
+                self._host.emit(ending)
+
+    async def stop(self) -> None:
+        self._turn.cancel()
+        async with self._running:
+            pass
+
+    async def close(self) -> None:
+        self.alive = False
+        await self.stop()
+
+    def _overlay(self, options: Options) -> list[Json]:
+        cwd = str(self._cwd)
+        return [
+            *self._launch.model_rows(route=options.route),
+            {"id": "credentials", "disabled": False},
+            # Started in the workspace, dsh would read the `.env` there.
+            {"id": "fs-sandbox", "config": {"cwd": cwd}},
+            {"id": "sandbox-policy", "config": {"mode": translate.PRESETS[options.preset], "workspaceRoot": cwd}},
+            # This one would store the first turn's permission in the session, for good.
+            {"id": "permission", "disabled": True},
+            # dsh takes a pair of braces for a variable.
+            {"id": "system-prompt", "config": {"personaSuffix": options.persona.replace("{{", "{\u200b{\u200b")}},
+        ]
+
+    async def _follow(self, child: Child, text: str) -> ev.Ended:
+        """The exit code says nothing: a dsh that is told to end exits with 0 and a partial answer."""
+        output = Output()
+        with suppress(anyio.BrokenResourceError, OSError):
+            await child.stdin.send(text.encode(errors="replace"))
+            await child.stdin.aclose()
+        async for raw in child.lines():
+            with contained("bad_line_from_dsh"):
+                line = json.loads(raw)
+                if line["type"] == "session" and not self._dsh_id:
+                    self._dsh_id = line["sessionId"]
+                    await anyio.to_thread.run_sync(write_private, self._pointer, self._dsh_id)
+                for event in output.read(line):
+                    self._host.emit(event)
+        if not (output.ending and output.started):
+            self.alive = False  # Opening it again finds out whether its log is still there.
+        if not output.ending:
+            await report_exit(child, output.started)
+        return output.ending or ev.Ended("interrupted", messages.RUNTIME_DIED)

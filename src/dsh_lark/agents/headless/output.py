@@ -1,0 +1,51 @@
+"""The lines of `dsh --profile headless --json`, as events."""
+
+from collections.abc import Iterator
+
+from dsh_lark.core import events as ev
+from dsh_lark.core.chat import Json
+from dsh_lark.dsh import translate
+
+
+class Output:
+    """One process may run several turns, for subagents that report back. Only its last one gives the ending."""
+
+    def __init__(self) -> None:
+        self.started = False
+        self.ending: ev.Ended | None = None
+        self._draft = ""
+        self._step_is_new = False
+
+    def read(self, line: Json) -> Iterator[ev.AgentEvent]:
+        match line:
+            case {"phase": "turn_start"}:
+                if not self.started:
+                    yield ev.TurnStarted()
+                self.started, self.ending = True, None
+            case {"phase": "step_start"}:
+                self._step_is_new = True
+                yield ev.Activity()
+            case {"phase": "step_end", "usage": usage}:
+                yield translate.usage(usage)
+            case {"phase": "turn_end", "reason": reason}:
+                self.ending = translate.ending(reason)
+            case {"type": "thinking", "text": text}:
+                yield ev.Thinking(text)
+            case {"type": "text", "text": text} if text:
+                yield from self._text(text + "…" * line.get("truncated", False))
+            case {"type": "final", "text": text}:
+                yield ev.FinalText(text)
+            case {"type": "tool_call", "callId": call_id, "tool": name}:
+                yield ev.ToolUse(call_id, name, translate.arguments(line.get("input", {})))
+            case {"type": "tool_result", "callId": call_id, "status": status}:
+                yield ev.ToolResult(call_id, status == "completed", line.get("result", ""))
+            case {"type": "error", "message": message}:
+                self.ending = ev.Ended("failed", translate.session_error(message).text)
+
+    def _text(self, text: str) -> Iterator[ev.AgentEvent]:
+        """A reply stays a draft until the next: these lines are cut at 8 KiB, and `final` has the last one whole."""
+        if self._step_is_new:
+            yield ev.FinalText(self._draft)
+            self._draft, self._step_is_new = "", False
+        self._draft += text
+        yield ev.TextDelta(text)

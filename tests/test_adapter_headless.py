@@ -1,0 +1,26 @@
+"""What is particular to one process a turn."""
+
+from harness import MEMBER
+
+from dsh_lark.demo.model import call
+
+
+async def test_a_permission_lasts_one_turn_and_the_workspace_env_file_is_not_read(own_bot):
+    bot, outside = await own_bot.start(adapter="headless", max_tokens=777), own_bot.rig.folder / "outside.txt"
+    (bot.workspace / ".env").write_text("EDITOR=vi\n")  # dsh refuses to start beside such a file.
+    room = bot.direct()
+    await room.command("/permission full confirm")
+    await room.ask(raised := bot.model.script(call("write", file_path=str(outside), content="raised")))
+    assert outside.read_text() == "raised"
+    request = await bot.asked(raised)
+    assert request.body["max_tokens"] == 777
+    assert "Feishu/Lark chat" in request.system
+
+    outside.unlink()
+    await room.command("/permission workspace-write")
+    await room.ask("--help " + (plain := bot.model.script(call("write", file_path=str(outside), content="plain"))))
+    assert raised in (await bot.asked(plain, 2)).text
+    assert not outside.exists()
+
+    assert "cannot restrict" in (await bot.group().ask("Hello", MEMBER)).text
+    assert "commands" in (await room.command("/plan")).text
