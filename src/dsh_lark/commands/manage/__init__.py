@@ -3,9 +3,9 @@
 from dsh_lark.bridge.hooks import TurnHook
 from dsh_lark.bridge.scopes import Scopes
 from dsh_lark.bridge.services import Services
-from dsh_lark.commands.record import Section
+from dsh_lark.commands.manage import status
 
-SECTIONS: tuple[Section, ...] = ()
+SECTIONS = (status.SECTION,)
 
 
 def hooks(services: Services, scopes: Scopes) -> list[TurnHook]:
