@@ -1,4 +1,4 @@
-"""Installs dsh-lark into `.venv`, then runs it: `python3 bootstrap.py run`. `test` runs the tests instead."""
+"""Installs dsh-lark into `.venv`, then runs it with the given arguments, or runs `test` or `benchmark`."""
 
 import os
 import subprocess
@@ -9,6 +9,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+# The folder to run in, then a module and its arguments.
+TOOLS = {"test": (".", "pytest", "--numprocesses", "3"), "benchmark": ("tests", "benchmark")}
 
 
 def install(for_tests: bool) -> None:
@@ -28,14 +30,14 @@ def install(for_tests: bool) -> None:
 def main(arguments: list[str]) -> None:
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("dsh-lark needs Python 3.11 or later.")
-    for_tests = arguments[:1] == ["test"]
+    tool = TOOLS.get(arguments[0] if arguments else "")
     try:
-        install(for_tests)
+        install(for_tests=bool(tool))
     except subprocess.CalledProcessError:
         sys.exit("The installation failed for the reason above. Fix that, and run this again.")
-    if for_tests:
-        os.chdir(ROOT)
-    module = ["pytest", "--numprocesses", "3", *arguments[1:]] if for_tests else ["dsh_lark", *arguments]
+    if tool:
+        os.chdir(ROOT / tool[0])
+    module = [*tool[1:], *arguments[1:]] if tool else ["dsh_lark", *arguments]
     command = [str(PYTHON), "-m", *module]
     if os.name == "nt":
         sys.exit(subprocess.call(command))

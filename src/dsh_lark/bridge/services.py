@@ -1,11 +1,12 @@
 """The long-lived parts that the bridge, commands and tools share."""
 
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from anyio.abc import TaskGroup
 
+from dsh_lark.bridge.turnstile import Turnstile
 from dsh_lark.config.access import Access
 from dsh_lark.config.settings import Settings
 from dsh_lark.core.agent import Adapter
@@ -27,6 +28,7 @@ class Services:
     adapter: Adapter
     broker: Broker
     tasks: TaskGroup
+    turnstile: Turnstile = field(default_factory=Turnstile)
 
     def spawn(self, failure: str, work: Callable[[], Awaitable[object]]) -> None:
         """Runs `work` in the background. If it raises, that is logged as `failure`."""

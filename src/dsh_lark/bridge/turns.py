@@ -89,6 +89,7 @@ class JobTurn(JobJournal):
             await self._prepare()
             return
         services, conversation = self._services, self._conversation
+        await services.turnstile.enter(self.run, services.tasks)
         options = await self.open()
         prompt = await self.prompt_for(self.job)
         await services.store.jobs.update(self.job, state="running", is_turn=True, to=self.job.to)

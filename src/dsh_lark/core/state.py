@@ -30,6 +30,7 @@ class RunState:
     started_at: float = 0
     last_event_at: float = 0
     turn_started: bool = False
+    model_asked: bool = False
     replies: tuple[str, ...] = ()
     draft: tuple[str, ...] = ()
     """The reply being streamed, in chunks so that a delta does not copy all of it."""
@@ -99,6 +100,8 @@ def _changes(state: RunState, event: ev.AgentEvent) -> dict[str, Any]:
             }
         case ev.TurnStarted():
             return {"turn_started": True}
+        case ev.Activity():
+            return {"model_asked": state.turn_started}
         case ev.Todos(items):
             return {"todos": items}
         case ev.Notice(text):

@@ -1,5 +1,7 @@
 // Runs inside dsh in place of its stock SDK server. It forwards calls and events; every decision is the host's.
 import { randomUUID } from 'node:crypto'
+import { once } from 'node:events'
+import { createServer } from 'node:http'
 
 export const name = 'dsh-lark'
 export const inject = [
@@ -171,7 +173,7 @@ export async function apply(ctx) {
     ctx.on('llm/stream', (request, next) => (request.sessionId === sessionId ? reply() : next()), { prepend: true })
     const chat = await load((shared) => ctx.agents.create({ ...shared, sessionId, meta: { cwd } }))
     chat.agent.followup(userMessage([{ type: 'text', text: 'warm-up' }]))
-    await Promise.all([chat.agent.whenIdle(), fetch('data:,').then((response) => response.text())])
+    await Promise.allSettled([chat.agent.whenIdle(), warmUpHttp()])
     await unload(chat)
   }
 
@@ -259,6 +261,16 @@ export async function apply(ctx) {
       host.close()
     }
   })
+}
+
+async function warmUpHttp() {
+  const server = createServer((_request, response) => response.end('ok'))
+  await once(server.listen(0, '127.0.0.1'), 'listening')
+  try {
+    await (await fetch(`http://127.0.0.1:${server.address().port}`, { method: 'POST', body: '{}' })).text()
+  } finally {
+    server.close()
+  }
 }
 
 // Drops what is bulky and of no use to the host: the replay of a stream, and most of a tool's output.

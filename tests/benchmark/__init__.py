@@ -1,0 +1,1 @@
+"""The black-box benchmark. docs/performance.md gives its method."""

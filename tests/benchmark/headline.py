@@ -1,0 +1,114 @@
+"""The rows that peers were measured on, and the floor."""
+
+import re
+import time
+from statistics import median
+
+import anyio
+import psutil
+
+from benchmark.measure import CALL_SECONDS, answer, cpu_seconds, first_token, peak_memory, provisioned, timed, together
+from dsh_lark.agents.sdk.adapter import SdkAdapter
+from dsh_lark.core import events
+from dsh_lark.core.agent import Options, Prompt, SessionSpec
+from dsh_lark.core.signal import Signal
+from dsh_lark.demo.model import Step
+from dsh_lark.dsh.launch import Launch
+
+REPEATS = 7
+
+
+async def rested(measure):
+    times = []
+    for _ in range(REPEATS):
+        await anyio.sleep(1)
+        times.append(await measure())
+    return median(times)
+
+
+async def chat(folder):
+    async with provisioned(folder) as bot:
+        yield "Launch to connected, ms", await timed(bot.start())
+        await anyio.sleep(5)
+        room = bot.direct()
+        yield "First message: first token visible, ms", await first_token(room)
+        yield "Follow-up: first token visible, ms", await rested(lambda: first_token(room))
+        yield "New chat: first token visible, ms", await rested(lambda: first_token(bot.direct()))
+        yield "After a stop: first token visible, ms", await rested(lambda: after_a_stop(room))
+        await anyio.sleep(1)
+        async for row in streaming(bot, room):
+            yield row
+        await anyio.sleep(1)
+        async with peak_memory(bot) as peaks:
+            times = await together(first_token(bot.direct()) for _ in range(20))
+        yield "20 chats at once: median first token, ms", median(times)
+        yield "20 chats at once: peak memory, MiB", peaks["tree"]
+        yield "20 chats at once: the daemon's share, MiB", peaks["daemon"]
+        yield "Calls refused for limits", len(bot.platform.refused)
+        await anyio.sleep(3)
+        daemon, calls = psutil.Process(bot.process.pid), len(bot.platform.calls)
+        before = cpu_seconds(daemon)
+        await anyio.sleep(10)
+        yield "Idle: the daemon's CPU, %", (cpu_seconds(daemon) - before) * 10
+        yield "Idle: platform calls", len(bot.platform.calls) - calls
+
+
+async def after_a_stop(room):
+    await first_token(room, Step("t0000 ", hold=anyio.Event()))
+    card = room.chat.posts[-1]
+    await room.command("/stop")
+    await room.bot.until(lambda: "Stopped" in card.text)
+    await anyio.sleep(1)
+    return await first_token(room)
+
+
+async def streaming(bot, room):
+    calls, task, seen = len(bot.platform.calls), bot.model.script(answer(200)), []
+    message = room.say(task)
+
+    def note_tokens():
+        card = room.chat.posts[-1].card
+        shown = len(re.findall(r"t\d{4}", str(card["body"]))) if card else 0
+        seen.extend([time.monotonic()] * (shown - len(seen)))
+        return len(seen) == 200
+
+    await bot.until(note_tokens)
+    await room.ending(message)
+    await anyio.sleep(1)
+    lags = [(shown - sent) * 1000 for shown, sent in zip(seen, bot.model.asked(task)[0].delta_times, strict=True)]
+    yield "200 tokens: platform calls", len(bot.platform.calls) - calls
+    yield "200 tokens: median token lag, ms", median(lags)
+    yield "200 tokens: last token to visible, ms", lags[-1]
+
+
+class Listener:
+    def __init__(self):
+        self.changed, self.ended = Signal(), False
+
+    def emit(self, event):
+        self.ended |= isinstance(event, events.Ended)
+        self.changed.notify()
+
+
+async def floor(folder):
+    """dsh driven directly: from a prompt to its model request, plus half a platform call."""
+    async with provisioned(folder) as bot, anyio.create_task_group() as tasks:
+        adapter = SdkAdapter(Launch(bot.home / "dsh", folder / "scratch", bot.environment(), str(folder)), ())
+        tasks.start_soon(adapter.serve)
+        await anyio.sleep(5)
+        listener, sessions = Listener(), []
+
+        async def turn(fresh):
+            task, listener.ended, began = bot.model.script(answer()), False, time.monotonic()
+            if fresh:
+                sessions.append(await adapter.open(SessionSpec(bot.workspace), listener))
+            await sessions[-1].prompt(Prompt(task), Options())
+            await listener.changed.until(lambda: listener.ended)
+            return (bot.model.asked(task)[0].at - began + CALL_SECONDS / 2) * 1000
+
+        rows = {"Floor, first message, ms": await turn(True)}
+        rows["Floor, follow-up, ms"] = await rested(lambda: turn(False))
+        rows["Floor, new chat, ms"] = await rested(lambda: turn(True))
+        tasks.cancel_scope.cancel()
+    for row in rows.items():
+        yield row
