@@ -33,6 +33,8 @@ class Plan:
     """Set once the session is open, after the hooks have prepared."""
     history: Literal["kept", "none", "lost"] = "kept"
     """What that session remembers."""
+    mark: int | None = None
+    """That session's `mark` before this turn."""
 
 
 class TurnHook:

@@ -235,6 +235,8 @@ class Worker:
         job = _unprompted_job(last.job.to, last.job.message.sender)
         turn = self._begin(JobTurn(self._services, self._hooks, self.conversation, job, last.plan.chosen))
         turn.plan.prompted, turn.plan.session = False, last.plan.session
+        turn.plan.cwd = last.plan.cwd
+        turn.plan.mark = self.conversation.session.mark if self.conversation.session else None
         self._services.spawn("turn_failed", lambda: self._perform(turn))
 
 

@@ -162,6 +162,8 @@ class Session(ABC):
     id: str
     alive = True
     """False once the session must be opened again before use."""
+    mark: int | None = None
+    """The end of its last turn, however that ended. None if there is none, or the adapter cannot tell."""
 
     @abstractmethod
     async def prompt(self, prompt: Prompt, options: Options) -> None:

@@ -55,7 +55,10 @@ class SdkAdapter(Adapter):
         try:
             # Given up half-way, the session would stay open in dsh with nobody to close it.
             with anyio.CancelScope(shield=True):
-                await peer.request("open", sessionId=session_id, cwd=str(spec.cwd), source=spec.id, mark=spec.fork_mark)
+                opened = await peer.request(
+                    "open", sessionId=session_id, cwd=str(spec.cwd), source=spec.id, mark=spec.fork_mark
+                )
+                session.mark = opened.get("mark")
         except Refused as error:
             self._sessions.pop(session_id, None)
             raise translate.session_error(error.detail) if spec.id else error from error

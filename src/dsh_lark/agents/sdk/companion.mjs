@@ -139,9 +139,12 @@ export async function apply(ctx) {
     return chat
   }
 
+  const lastEnd = (events) => events.findLast((event) => event.type === 'turn/end')?.seq
+  const markOf = (sessionId) => ({ mark: lastEnd(chatOf(sessionId).agent.session.snapshotEvents()) })
+
   async function forkSeed(source, mark) {
     const { events } = await ctx.sessionQuery.readSession(source)
-    const end = mark ?? events.findLast((event) => event.type === 'turn/end')?.seq
+    const end = mark ?? lastEnd(events)
     if (end === undefined) return {}
     const meta = { parentSession: source, isSeeded: true }
     return { seed: sessionKit.buildForkSeed(events, end), inheritedEventCount: end + 1, meta }
@@ -195,10 +198,11 @@ export async function apply(ctx) {
     },
 
     async open({ sessionId, cwd, source, mark }) {
-      if (chats.has(sessionId)) return
+      if (chats.has(sessionId)) return markOf(sessionId)
       const fork = source && source !== sessionId ? await forkSeed(source, mark) : {}
       const create = (shared) => ctx.agents.create({ ...shared, ...fork, sessionId, meta: { ...fork.meta, cwd } })
       chats.set(sessionId, await (source === sessionId ? resume(sessionId) : load(create)))
+      return markOf(sessionId)
     },
 
     async prompt({ sessionId, text, images, options, steer }) {
@@ -224,6 +228,7 @@ export async function apply(ctx) {
     async stop({ sessionId }) {
       await methods.close({ sessionId })
       chats.set(sessionId, await resume(sessionId))
+      return markOf(sessionId)
     },
 
     async close({ sessionId }) {

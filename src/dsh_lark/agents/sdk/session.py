@@ -35,7 +35,7 @@ class SdkSession(Session):
         self._calls.clear()
         self._steers.clear()
         try:
-            await self._request("stop")
+            self.mark = (await self._request("stop")).get("mark")
         except BaseException:
             self.alive = False
             raise
@@ -60,6 +60,8 @@ class SdkSession(Session):
                     self._calls[event.id] = event  # An approval names its call, but carries no arguments.
                 elif isinstance(event, ev.ToolResult):
                     self._calls.pop(event.id, None)
+                elif isinstance(event, ev.Ended) and event.mark is not None:
+                    self.mark = event.mark
                 self.host.emit(event)
 
     async def asked(self, method: str, params: Json) -> Json:
