@@ -145,9 +145,9 @@ class Intake:
         ):
             await ledger.update(job, state="done", outcome="reply", to=job.to)
         elif is_old:
+            await ledger.update(job, state="held", to=job.to)
             placed.set()
             await waiting.held(services, job)
-            await ledger.update(job, only_if="received", state="held", to=job.to)
         else:
             self._scopes.submit(job, steer=True)
 

@@ -1,12 +1,13 @@
 """Accounts for what a crash, an outage or a platform fault left unfinished."""
 
 import time
+from dataclasses import replace
 from functools import partial
 from typing import cast
 
 import anyio
 
-from dsh_lark.bridge import limits, messages
+from dsh_lark.bridge import limits, messages, waiting
 from dsh_lark.bridge.intake import Intake
 from dsh_lark.bridge.journal import JobJournal, turn_of
 from dsh_lark.bridge.prompting import clear_old_downloads
@@ -18,6 +19,7 @@ from dsh_lark.core.events import Ended, Outcome
 from dsh_lark.core.platform import PlatformError
 from dsh_lark.core.state import RunState
 from dsh_lark.core.text import UserError
+from dsh_lark.host.answered import Answered
 from dsh_lark.host.logs import contained, log
 from dsh_lark.lark import events, history
 from dsh_lark.run.delivery import Delivery
@@ -37,6 +39,10 @@ class Recovery:
     async def restore(self) -> None:
         """Runs before the connection opens, so that old messages keep their place ahead of new ones."""
         services, ledger = self._services, self._services.store.jobs
+        await self._note_gap(await ledger.newest_message_at())
+        for job in await ledger.open("held"):
+            if not job.reply_id:
+                services.spawn("held_card_failed", partial(waiting.held, services, job))
         for job in await ledger.open("running"):
             reason = messages.CRASHED if job.is_turn else messages.COMMAND_CUT_SHORT
             await ledger.update(job, state="answered", outcome="interrupted", reason=reason)
@@ -76,24 +82,29 @@ class Recovery:
         """Fetches what was sent to recently used chats while we were not listening."""
         self._reconnected = True
         self._scopes.changed.notify()
-        store = self._services.store
+        services, store = self._services, self._services.store
         with contained("catch_up_failed"):
-            heard_until = await store.jobs.newest_message_at()
-            if not heard_until:
-                return
             async with self._catching_up:
-                # Stored, because messages that arrive meanwhile would hide the gap from a second attempt.
-                start = await store.database.fact(_GAP_FACT) or max(heard_until - _GAP_MARGIN, time.time() - 7 * _DAY)
-                await store.database.set_fact(_GAP_FACT, start)
+                if not (heard_until := await self._note_gap(services.connection.heard_until)):
+                    return
+                start = max(heard_until - _GAP_MARGIN, time.time() - 7 * _DAY)
                 active = await store.jobs.active_addresses(
                     heard_until - limits.CATCH_UP_DAYS * _DAY, limits.CATCH_UP_SCOPES
                 )
-                for place in dict.fromkeys(
-                    Scope(to.scope.chat_id, to.scope.is_group, to.scope.thread_id) for to in active
-                ):
+                by_guardian = await anyio.to_thread.run_sync(Answered, services.settings.state_dir)
+                for place in dict.fromkeys(replace(to.scope, member="") for to in active):
                     for message in await self._missed(place, start):
-                        await self._intake.message(message)
+                        if message.id not in by_guardian.ids:
+                            await self._intake.message(message)
                 await store.database.set_fact(_GAP_FACT, None)
+
+    async def _note_gap(self, heard_until: float) -> float:
+        """The gap stays on disk until it is filled, since messages that arrive meanwhile would hide it."""
+        database = self._services.store.database
+        if unfilled := await database.fact(_GAP_FACT):
+            return float(unfilled)
+        await database.set_fact(_GAP_FACT, heard_until)
+        return heard_until
 
     async def tidy(self) -> None:
         while True:

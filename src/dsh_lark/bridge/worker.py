@@ -158,7 +158,9 @@ class Worker:
             with suppress(ValueError):
                 self.queue.remove(waiter)
             self.changed.notify()
-            await self._services.store.jobs.update(waiter.job, state="done", outcome="steered", is_turn=True)
+            await self._services.store.jobs.update(
+                waiter.job, state="done", outcome="steered", is_turn=True, joined=turn.job.id
+            )
 
         try:
             await turn.run.changed.until(lambda: turn.run.state.turn_started or turn.run.state.end)

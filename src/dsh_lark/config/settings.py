@@ -83,6 +83,13 @@ class Settings(BaseSettings):
     provider: str = _setting("", "Model provider; by default dsh's.")
     model: str = _setting("", "Model; by default dsh's.")
     max_tokens: Positive | None = _setting(None, "Longest model reply, in tokens; by default dsh's.")
+    local_model_hosts: Ids = _setting(
+        "", "Hosts that `/provider` may use although they are private or speak plain HTTP, such as `localhost:11434`."
+    )
+    monthly_quota: Count = _setting(
+        10_000, "The plan's monthly platform calls. Cards update less often as it nears; 0 means no limit."
+    )
+    slash_panel: Switch = _setting(True, "Keep the platform's slash panel in step with the commands.")
     run_timeout_ms: Count = _setting(300_000, "A run ends after this much silence; 0 means never.")
     stop_grace_ms: Count = _setting(5000, "Time between SIGTERM and SIGKILL.")
     scope_concurrency: Positive = _setting(2, "Runs at once in a scope, `/parallel` ones included.")

@@ -51,6 +51,8 @@ class Rig:
             "api_url": self.platform.url,
             "accounts_url": self.platform.url,
             "upgrade_check": False,
+            "slash_panel": False,
+            "monthly_quota": 0,
             **settings,
         }
         named = {

@@ -4,7 +4,7 @@ import os
 import tempfile
 from pathlib import Path
 
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "gb18030", "big5", "cp1252"]
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "gb18030"]
 
 
 def decode(data: bytes) -> str | None:

@@ -32,8 +32,8 @@ def _render(_logger: object, _level: str, entry: structlog.typing.EventDict) -> 
     )
 
 
-def configure(path: Path) -> None:
-    """Logs to stderr, and to three files of 5 MB at most."""
+def configure(path: Path, *, echo: bool = True) -> None:
+    """Logs to three files of 5 MB at most, and with `echo` to stderr too."""
     shared: list[Any] = [structlog.processors.add_log_level, structlog.processors.TimeStamper("iso")]
     structlog.configure(
         processors=[*shared, structlog.stdlib.ProcessorFormatter.wrap_for_formatter],
@@ -50,7 +50,7 @@ def configure(path: Path) -> None:
     )
     private_dir(path.parent)
     handlers: list[logging.Handler] = [
-        logging.StreamHandler(),
+        *[logging.StreamHandler()] * echo,
         _PrivateFileHandler(path, maxBytes=5_000_000, backupCount=2),
     ]
     for handler in handlers:

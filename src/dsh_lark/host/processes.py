@@ -43,7 +43,9 @@ class Child:
 
     @property
     def last_words(self) -> str:
-        return redact(self._stderr.decode(errors="replace")).strip()
+        """The end of its error output, without stack frames."""
+        lines = self._stderr.decode(errors="replace").splitlines()
+        return redact("\n".join(line for line in lines if not line.lstrip().startswith("at "))).strip()
 
     async def lines(self) -> AsyncIterator[bytes]:
         stdout = BufferedByteReceiveStream(self.stdout)

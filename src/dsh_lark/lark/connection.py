@@ -44,6 +44,8 @@ class Connection:
     def __init__(self, lark: Lark, settings: Settings) -> None:
         self.is_open = False
         self.last_frame_at = 0.0
+        self.heard_until = 0.0
+        """When the last connection before this one was last known to work."""
         self.bot_id = ""
         self._lark, self._settings = lark, settings
         self._ping_interval = 90.0
@@ -67,7 +69,7 @@ class Connection:
                         raise error from None
                     log.warning("disconnected", reason=f"{type(error).__name__}: {error}")
                 failures = 0 if self.is_open and time.monotonic() - began > 1 else failures + 1
-                self.is_open = False
+                self.is_open, self.heard_until = False, self.last_frame_at
                 await anyio.sleep(min(_LONGEST_BACKOFF, 0.05 * (2 ** min(failures, 10) - 1)) * random.uniform(0.5, 1))
 
     async def _listen(

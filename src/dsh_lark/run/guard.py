@@ -36,6 +36,7 @@ _HARMLESS = {
     *("web_search", "lark_notify", "lark_ask_user", "lark_send_file"),
 }
 _NEEDS_NO_SANDBOX = {"web_fetch"}
+STOCK_TOOLS = frozenset({*_PATH_ARGUMENT, *_HARMLESS, *_NEEDS_NO_SANDBOX, "bash", "workflow"})
 
 
 @dataclass(frozen=True, slots=True)

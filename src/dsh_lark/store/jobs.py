@@ -29,11 +29,16 @@ class Job:
     is_turn: bool = False
     card_id: str = ""
     reply_id: str = ""
+    joined: str = ""
     outcome: str = ""
     reason: Text | None = None
     answer: str = ""
     input_tokens: int = 0
     output_tokens: int = 0
+
+    def apply(self, changes: "Changes") -> None:
+        for name, value in changes.items():
+            setattr(self, name, value)
 
 
 class Changes(TypedDict, total=False):
@@ -42,6 +47,7 @@ class Changes(TypedDict, total=False):
     is_turn: bool
     card_id: str
     reply_id: str
+    joined: str
     outcome: str
     reason: Text | None
     answer: str
@@ -84,8 +90,7 @@ class Ledger:
         assignments = ", ".join(f"{name} = ?" for name in columns)
         sql = f"UPDATE jobs SET {assignments} WHERE id = ? AND state = coalesce(?, state)"
         if changed := await self._database.write(sql, *columns.values(), job.id, only_if):
-            for name, value in changes.items():
-                setattr(job, name, value)
+            job.apply(changes)
         return bool(changed)
 
     async def where(self, condition: str, *values: object) -> list[Job]:
@@ -140,7 +145,18 @@ def _address(row: sqlite3.Row) -> Address:
 def _job(row: sqlite3.Row) -> Job:
     message = json.loads(row["message"])
     message["attachments"] = tuple(Attachment(**attachment) for attachment in message["attachments"])
-    plain = ("id", "state", "number", "card_id", "reply_id", "outcome", "answer", "input_tokens", "output_tokens")
+    plain = (
+        "id",
+        "state",
+        "number",
+        "card_id",
+        "reply_id",
+        "joined",
+        "outcome",
+        "answer",
+        "input_tokens",
+        "output_tokens",
+    )
     return Job(
         message=Message(**message),
         to=_address(row),

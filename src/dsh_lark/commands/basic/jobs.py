@@ -123,7 +123,10 @@ async def _again(call: Call, *, from_start: bool) -> Reply:
     job = await _find(call)
     if job.state not in ("done", "answered") or not job.is_turn:
         raise UserError(messages.NOT_ENDED(number=job.number))
-    message = job.message
+    follow_ups = await call.services.store.jobs.where(
+        "scope = ? AND number > ? AND joined = ?", job.to.scope.key, job.number, job.id
+    )
+    message = replace(job.message, text="\n\n".join(part.message.text for part in (job, *follow_ups)))
     if not from_start or message.kind == UNPROMPTED:
         message = replace(
             message, text=_CONTINUE + message.text.removeprefix(_CONTINUE), kind="text", attachments=(), parent_id=""

@@ -47,6 +47,7 @@ class Im:
             "GET /im/v1/chats/{}/members": ("im:chat.members:read", self._members),
             "POST /im/v1/chats": ("im:chat:create", self._create_chat),
             "GET /application/v6/scopes": ("", self._scopes),
+            "GET /application/v6/applications/{}": ("application:application:self_manage", self._application),
             "GET /application/v7/app_slash_commands": (f"{panel}:read", self._list_commands),
             "POST /application/v7/app_slash_commands": (f"{panel}:write", self._add_command),
             "PATCH /application/v7/app_slash_commands/{}": (f"{panel}:write", self._change_command),
@@ -186,6 +187,9 @@ class Im:
     def _scopes(self, _call: Call) -> Json:
         granted = {*REQUIRED_SCOPES, *OPTIONAL_SCOPES} - self._world.missing_scopes
         return {"scopes": [{"scope_name": name, "grant_status": 1, "scope_type": "tenant"} for name in sorted(granted)]}
+
+    def _application(self, _call: Call) -> Json:
+        return {"app": {"callback_info": {"callback_type": "websocket", "subscribed_callbacks": self._world.callbacks}}}
 
     def _list_commands(self, _call: Call) -> Json:
         return {"items": list(self._world.slash_commands.values())}

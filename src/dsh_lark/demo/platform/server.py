@@ -30,6 +30,13 @@ class Fault:
     status: int = 400
     times: float = 1
     chance: float = 1
+    containing: str = ""
+
+    def strikes(self, call: Call, dice: random.Random) -> bool:
+        applies = self.times > 0 and self.route in call.route and self.containing in str(call.body)
+        if struck := applies and dice.random() < self.chance:
+            self.times -= 1
+        return struck
 
 
 class StandInPlatform:
@@ -123,17 +130,8 @@ class StandInPlatform:
         if self.latency:
             await anyio.sleep(self.latency / 2)
         self.calls.append(call)
-        fault = next(
-            (
-                fault
-                for fault in self.faults
-                if fault.route in route and fault.times > 0 and self.random.random() < fault.chance
-            ),
-            None,
-        )
+        fault = next((fault for fault in self.faults if fault.strikes(call, self.random)), None)
         try:
-            if fault:
-                fault.times -= 1
             if fault and fault.code:
                 raise Refusal(fault.code, "injected fault", fault.status)
             if request.headers.get("Authorization", "").removeprefix("Bearer ") not in self.tokens:

@@ -111,6 +111,7 @@ class World:
     """Name and bytes, by key."""
     slash_commands: dict[str, Json] = field(default_factory=dict)
     changed: Signal = field(default_factory=Signal)
+    callbacks: list[str] = field(default_factory=lambda: ["card.action.trigger"])
     missing_scopes: set[str] = field(default_factory=set)
     audited_words: set[str] = field(default_factory=set)
     """Content that holds one of these fails the tenant's audit."""

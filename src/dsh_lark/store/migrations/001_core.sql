@@ -13,6 +13,7 @@ CREATE TABLE jobs (
     is_turn INTEGER NOT NULL DEFAULT 0,
     card_id TEXT NOT NULL DEFAULT '',
     reply_id TEXT NOT NULL DEFAULT '',
+    joined TEXT NOT NULL DEFAULT '', -- The job whose turn this one steered.
     outcome TEXT NOT NULL DEFAULT '',
     reason TEXT NOT NULL DEFAULT '',
     answer TEXT NOT NULL DEFAULT '',

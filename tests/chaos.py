@@ -1,0 +1,89 @@
+"""A seeded run of messages under kills and failing calls, and the reckoning after it."""
+
+import math
+import random
+from collections import Counter
+from contextlib import suppress
+
+import anyio
+import psutil
+from harness import has_ended
+
+from dsh_lark.demo.model import Step
+from dsh_lark.demo.platform.server import Fault
+
+_SETTLING_SECONDS = 150
+
+
+async def chaos(bot, *, messages, chats, kills, seed=1):
+    """Returns the counts that must be zero, and some that show the run was a real one."""
+    dice = random.Random(seed)
+    bot.events.retry_after = [1, 2, 4, 8, 15, 30, 60]
+    bot.platform.random.seed(seed)
+    bot.platform.faults += [Fault("", 1, 503, math.inf, chance=0.025), Fault("", 0, times=math.inf, chance=0.025)]
+    people = [f"ou_person{number}" for number in range(chats)]
+    bot.settings["allowed_users"] = ",".join(people)
+    rooms = [bot.direct(person) for person in people]
+    await bot.start()
+    kill_at, sent = set(dice.sample(range(messages), kills)), {}
+    for number in range(messages):
+        room, marker = dice.choice(rooms), f"task-{number}-x"
+        # People wait once a few of their messages are unanswered.
+        await bot.world.changed.until(
+            lambda room=room: sum(not answered(message) for message in sent.values() if message.chat is room.chat) < 4,
+            30,
+        )
+        bot.model.script(Step([f"answer-{number}-x", *" ." * 4], pace=0.03), marker=marker)
+        sent[marker] = room.say(f"/queue {marker}" if dice.random() < 0.3 else marker)
+        await anyio.sleep(dice.uniform(0, 0.2))
+        if number in kill_at:
+            await strike(bot, dice.choice(["daemon", "dsh", "socket"]))
+
+    def stuck():
+        return [post for room in rooms for post in room.posts if post.card and not has_ended(post)]
+
+    # A queue is in order, so once a last message has ended, all before it have.
+    last = [room.say("/queue the last one") for room in rooms]
+    await bot.world.changed.until(
+        lambda: all(map(answered, [*last, *sent.values()])) and not stuck(), _SETTLING_SECONDS
+    )
+    finals = {request.session: request.text for request in bot.model.requests}
+    runs = Counter(request.marker for request in bot.model.requests)
+    heard = Counter(marker for marker in sent for text in finals.values() for _ in range(text.count(marker)))
+    interrupted = {
+        marker for marker, message in sent.items() if any("Interrupted" in post.text for post in replies(message))
+    }
+    return {
+        "lost": sorted(
+            marker
+            for marker, message in sent.items()
+            if not answered(message) or not (heard[marker] or runs[marker] or marker in interrupted)
+        ),
+        "run twice": sorted(marker for marker in sent if runs[marker] > 1 or heard[marker] > 1),
+        "stuck cards": [post.text for post in stuck()],
+        "answered twice": sorted(
+            marker for marker, message in sent.items() if sum(bool(post.card) for post in replies(message)) > 1
+        ),
+        "interrupted": len(interrupted),
+        "failed calls": sum(call.injected for call in bot.platform.calls),
+    }
+
+
+def replies(message):
+    return [post for post in message.chat.posts if post.parent_id == message.id]
+
+
+def answered(message):
+    return any(has_ended(post) or "joins the running task" in post.text for post in replies(message))
+
+
+async def strike(bot, target):
+    if target == "daemon":
+        await bot.kill()
+        await bot.start()
+    elif target == "socket":
+        await bot.events.disconnect()
+    else:
+        with suppress(psutil.Error):
+            for child in psutil.Process(bot.process.pid).children():
+                child.kill()

@@ -1,0 +1,148 @@
+"""Whatever the platform refuses, the run carries on and the answer stays retrievable."""
+
+import math
+import re
+
+import anyio
+import pytest
+from harness import Bot, has_ended
+
+from dsh_lark.demo.model import Step
+from dsh_lark.demo.platform.server import Fault
+
+
+@pytest.fixture(scope="module")
+async def faulty_bot(scratch):
+    async with Bot.create(scratch / "faulty") as bot:
+        yield await bot.start()
+
+
+@pytest.fixture
+async def bot(faulty_bot):
+    yield faulty_bot
+    faulty_bot.platform.faults.clear()
+    faulty_bot.world.missing_scopes.clear()
+
+
+async def stored_answer(room):
+    number = re.search(r"#(\d+)", (await room.command("/jobs")).text)[1]
+    return (await room.command(f"/jobs show {number}")).text
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        Fault("/reply", 1, 502, times=2),
+        Fault("/reply", 0, times=2),
+        Fault("PUT /cardkit", 300120, 500, times=3),
+        Fault("PUT /cardkit", 0, times=3),
+        Fault("PUT /cardkit", 200810, times=3),
+        Fault("POST /cardkit", 1, 503, times=3),
+    ],
+    ids=[
+        "5xx on send",
+        "lost reply to a send",
+        "5xx on update",
+        "lost reply to an update",
+        "click in progress",
+        "5xx on create",
+    ],
+)
+async def test_a_passing_fault_is_retried_and_nothing_is_sent_twice(bot, fault):
+    room = bot.direct()
+    bot.platform.faults.append(fault)
+    assert "The answer." in (await room.ask(bot.model.script("The answer."))).text
+    await bot.until(lambda: fault.times == 0)
+    await room.command("/timeout")
+    assert len(room.posts) == 2
+
+
+async def test_streaming_that_closes_under_us_is_reopened(bot):
+    room, go_on = bot.direct(), anyio.Event()
+    message = room.say(bot.model.script(Step("One", hold=go_on, then=[" two", *"." * 2000], pace=0.05)))
+    card = await room.sees("One")
+    card.entity.streaming_since -= bot.world.streaming_window
+    go_on.set()
+    await bot.until(lambda: "One two." in card.text)
+    assert 200850 in [call.code for call in bot.platform.calls]
+    assert card.entity.streaming_since and not has_ended(card)
+    await room.click(card, "Stop")
+    await room.ending(message)
+
+
+async def test_a_refused_card_falls_back_to_text(bot):
+    room, go_on = bot.direct(), anyio.Event()
+    room.say(bot.model.script(Step("Odd", hold=go_on, then=" answer.")))
+    card = await room.sees("Odd")
+    bot.platform.faults.append(Fault("PUT /cardkit/v1/cards/{}", 200220, times=math.inf, containing="answer."))
+    go_on.set()
+    assert (await room.sees("Odd answer.")).kind == "text"
+    assert has_ended(card) and "follows separately" in card.text
+
+
+async def test_without_the_card_scope_answers_still_arrive(own_bot):
+    own_bot.world.missing_scopes.add("cardkit:card:write")
+    bot = await own_bot.start()
+    assert "The answer." in (await bot.direct().ask(bot.model.script("The answer."))).text
+
+
+async def test_an_audited_answer_is_kept_locally_and_not_smuggled(bot):
+    room = bot.direct()
+    bot.world.audited_words.add("a@example.com")
+    card = await room.ask(bot.model.script("Write to a@example.com today."))
+    (kept,) = (bot.state / "withheld").iterdir()
+    assert "content check" in card.text and str(kept) in card.text
+    assert kept.read_text() == "Write to a@example.com today."
+    assert not any("example" in post.text for post in room.posts) and not bot.world.files
+
+
+async def test_a_bot_removed_from_its_chat_keeps_the_answer(bot):
+    group, go_on, calls = bot.group(), anyio.Event(), bot.platform.calls
+    group.say(bot.model.script(Step("Long ", hold=go_on, then="| a |\n|---|\n\n" * 5 + "The end.")))
+    await group.sees("Long")
+    group.chat.has_bot = False
+    go_on.set()
+    await bot.until(lambda: any(call.code == 230002 and call.body["msg_type"] == "text" for call in calls))
+    group.chat.has_bot = True
+    await stored_answer(group)
+    assert (await group.file())[1].endswith(b"The end.")
+
+
+async def test_a_recalled_message_is_answered_in_its_chat(bot):
+    room = bot.direct()
+    message = room.say(bot.model.script("Still answered."), deliver=False)
+    bot.platform.faults.append(Fault("/reply", 230011))
+    bot.events.deliver(message)
+    assert (await room.sees("Still answered.")).parent_id == ""
+
+
+async def test_an_answer_outlasts_a_spent_quota(bot):
+    room, task = bot.direct(), bot.model.script("Worth waiting for.")
+    bot.platform.faults.append(spent := Fault("", 99991403, 429, times=math.inf))
+    message = room.say(task)
+    await bot.until(lambda: any("monthly API quota" in entry["reason"] for entry in bot.logged("answer_undelivered")))
+    spent.times = 0
+    assert "Worth waiting for." in (await room.ending(message)).text
+    assert "Worth waiting for." in await stored_answer(room)
+    assert len(bot.model.asked(task)) == 1
+
+
+async def test_throttling_slows_the_streaming(own_bot):
+    bot = await own_bot.start()
+    room, calls = bot.direct(), bot.platform.calls
+    bot.platform.faults.append(Fault("/content", 230020, times=2))
+    await room.ask(bot.model.script(Step(["word "] * 80, pace=0.05)))
+    updates = [call for call in calls if call.route.startswith("PUT") and "word" in str(call.body)]
+    throttled = max(index for index, call in enumerate(updates) if call.code)
+    assert updates[throttled + 1].at - updates[throttled].at > 0.9
+
+
+@pytest.mark.parametrize(("streaming", "most_calls"), [("eco", 6), ("off", 1)])
+async def test_thrifty_streaming_modes(own_bot, streaming, most_calls):
+    bot = await own_bot.start(streaming=streaming)
+    room = bot.direct()
+    await room.ask(bot.model.script("Warm."))
+    message = room.say(bot.model.script(Step(["word "] * 40, pace=0.05)))
+    card = await room.ending(message)
+    ours = [call for call in bot.platform.calls if {message.id, card.entity and card.entity.id} & set(call.ids)]
+    assert card.text.count("word") == 40 and len(ours) <= most_calls
