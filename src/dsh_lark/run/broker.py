@@ -4,6 +4,7 @@ import math
 import secrets
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Protocol
 
@@ -54,6 +55,8 @@ class OpenPrompt:
     title: Text
     subject: str
     body: list[Json]
+    controls: Callable[[str], list[Json]]
+    """Given the command line that answers it."""
     read: Callable[[str, answers.Form], Reply | None]
     admin_only: bool = False
     id: str = field(default_factory=lambda: secrets.token_hex(6))
@@ -104,8 +107,9 @@ class Broker:
             return Reply(verdict) if (verdict := answers.verdict(typed)) else None
 
         title, body = card_messages.APPROVAL_TITLE(name=call.name), cards.approval_body(call, reason)
-        prompt = OpenPrompt(to, asker, title, subject, body, read, admin_only=asker.role < Role.USER)
-        reply = await self._put(prompt, cards.approval_controls(prompt.line, prompt.admin_only))
+        admin_only = asker.role < Role.USER
+        controls = partial(cards.approval_controls, admin_only=admin_only)
+        reply = await self._put(OpenPrompt(to, asker, title, subject, body, controls, read, admin_only))
         if reply.verdict == "hour":
             self.grants.add(Grant(grant.scope, grant.person, grant.action, subject))
         return reply.verdict != "reject"
@@ -123,8 +127,9 @@ class Broker:
             return Reply("answer", given) if (given := answers.to_questions(questions, typed, form)) else None
 
         subject = clip(redact(questions[0].text), 500)
-        prompt = OpenPrompt(to, asker, card_messages.QUESTION_TITLE, subject, cards.question_body(questions), read)
-        return (await self._put(prompt, cards.question_controls(questions, prompt.line))).answers
+        body, controls = cards.question_body(questions), partial(cards.question_controls, questions)
+        prompt = OpenPrompt(to, asker, card_messages.QUESTION_TITLE, subject, body, controls, read)
+        return (await self._put(prompt)).answers
 
     def settle(self, scope: Scope, person: Person, words: str, form: answers.Form) -> Card:
         """Takes `<id> [choice]` from a button, and returns the card that shows the outcome."""
@@ -170,13 +175,13 @@ class Broker:
             return Reply("feedback" if given[0].custom else "approve", given) if given else None
 
         body = [*map(kit.page, pages[-1:]), *[kit.markdown(card_messages.CUT_SHORT)] * floods]
-        prompt = OpenPrompt(to, asker, card_messages.PLAN_TITLE, clip(plan, 200), body, read)
-        return (await self._put(prompt, cards.plan_controls(prompt.line))).answers
+        prompt = OpenPrompt(to, asker, card_messages.PLAN_TITLE, clip(plan, 200), body, cards.plan_controls, read)
+        return (await self._put(prompt)).answers
 
-    async def _put(self, prompt: OpenPrompt, controls: Sequence[Json]) -> Reply:
+    async def _put(self, prompt: OpenPrompt) -> Reply:
         self.open[prompt.id] = prompt
         # The card has a task that outlives this call, so that one withdrawn on its way still gets closed.
-        self._tasks.start_soon(self._attend, prompt, controls)
+        self._tasks.start_soon(self._attend, prompt)
         try:
             await prompt.settled.wait()
         finally:
@@ -187,8 +192,8 @@ class Broker:
         await self._record(prompt, prompt.reply.verdict)
         return prompt.reply
 
-    async def _attend(self, prompt: OpenPrompt, controls: Sequence[Json]) -> None:
-        to, card = prompt.to, kit.card(*prompt.body, *controls, title=prompt.title, colour="orange")
+    async def _attend(self, prompt: OpenPrompt) -> None:
+        to, card = prompt.to, kit.card(*prompt.body, *prompt.controls(prompt.line), title=prompt.title, colour="orange")
         try:
             sent = prompt.sent = await self._platform.send_card(to, card, key=prompt.id)
         except Exception as error:
