@@ -43,7 +43,7 @@ async def chaos(bot, *, messages, chats, kills, seed=1):
         return [post for room in rooms for post in room.posts if post.card and not has_ended(post)]
 
     # A queue is in order, so once a last message has ended, all before it have.
-    last = [room.say("/queue the last one") for room in rooms]
+    last = [room.say(f"/queue {bot.model.script('The last one.')}") for room in rooms]
     await bot.world.changed.until(
         lambda: all(map(answered, [*last, *sent.values()])) and not stuck(), _SETTLING_SECONDS
     )
@@ -51,7 +51,7 @@ async def chaos(bot, *, messages, chats, kills, seed=1):
     runs = Counter(request.marker for request in bot.model.requests)
     heard = Counter(marker for marker in sent for text in finals.values() for _ in range(text.count(marker)))
     interrupted = {
-        marker for marker, message in sent.items() if any("Interrupted" in post.text for post in replies(message))
+        marker for marker, message in sent.items() if any("Retry" in post.buttons for post in replies(message))
     }
     return {
         "lost": sorted(

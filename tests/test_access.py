@@ -6,6 +6,7 @@ import anyio
 from harness import ADMIN, MEMBER, OTHER, STRANGER, USER, bash, has_ended, needs_sandbox
 
 from dsh_lark.demo.model import Step, call
+from dsh_lark.run.guard import STOCK_TOOLS
 
 
 async def test_a_stranger_gets_one_note_and_never_reaches_the_model(bot):
@@ -124,3 +125,13 @@ async def test_the_owner_claims_an_adminless_bot_with_the_printed_code(own_bot):
     assert "now the admin" in (await owner.command(f" {code.upper()} ")).text
     assert "not allowed" in (await rival.command(code)).text
     assert json.loads((bot.home / "config.json").read_text())["profiles"]["default"]["access"]["admins"] == [USER]
+
+
+async def test_the_agent_fetches_no_private_address_and_has_no_tool_that_needs_a_screen(bot):
+    task = bot.model.script(call("web_fetch", url=f"{bot.platform.url}/open-apis/bot/v3/info"), "Over.")
+    calls = len(bot.platform.calls)
+    await bot.direct().ask(task)
+    request = bot.model.asked(task)[-1]
+    assert "non-public" in request.tool_results[-1]
+    assert "GET /bot/v3/info" not in [call.route for call in bot.platform.calls[calls:]]
+    assert {tool["name"] for tool in request.body["tools"]} == STOCK_TOOLS

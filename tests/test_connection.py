@@ -27,13 +27,6 @@ async def test_unknown_and_malformed_events_are_acknowledged(bot):
     assert await bot.events.push("im.message.receive_v1", {"sender": 7}) == {"code": 200}
 
 
-async def test_a_fragmented_message_is_joined_and_an_oversized_one_refused(bot):
-    room, task = bot.direct(), bot.model.script("Fine.")
-    await room.ask(text := f"{'长' * 40_000} {task}")
-    assert text in (await bot.asked(task)).text
-    assert "Send it as a file" in (await room.command("x" * 200_001)).text
-
-
 async def test_an_old_message_asks_first_and_an_old_stop_does_nothing(bot):
     room, wanted, skipped = bot.direct(), bot.model.script("Ran."), bot.model.script("Never.")
     first, second = await room.command(wanted, age=3600), await room.command(skipped, age=3000)

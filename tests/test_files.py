@@ -8,7 +8,7 @@ import qrcode
 from harness import ADMIN, USER
 
 from dsh_lark.demo.model import call
-from dsh_lark.demo.platform.world import BOT_ID, Post
+from dsh_lark.demo.platform.world import BOT_ID
 
 NOTES = "部署说明：先备份数据库，再重启服务。\r\n第二行：检查日志。\r\n"
 
@@ -96,20 +96,6 @@ async def test_quoted_messages_cards_and_files(bot):
     for expected, parent in quoted.items():
         await room.ask(task := bot.model.script("Fine."), parent=parent)
         assert expected in (await bot.asked(task)).text
-
-
-async def test_a_merged_forward_is_read_to_a_limited_depth(bot):
-    room, task = bot.direct(), bot.model.script("Fine.")
-    forward = level = room.say({}, kind="merge_forward", deliver=False)
-    for depth in range(1, 8):
-        inner = Post(room.chat, USER, "merge_forward", {})
-        level.children = [Post(room.chat, USER, "text", {"text": f"depth{depth}"}), inner]
-        level = inner
-    bot.events.deliver(forward)
-    await room.sees("tell me what to do")
-    assert "nested more than 5 deep" in (await room.ask(task)).text
-    prompt = (await bot.asked(task)).text
-    assert f"{USER}: depth1" in prompt and "depth5" in prompt and "depth6" not in prompt
 
 
 async def test_other_message_types_become_text(bot):

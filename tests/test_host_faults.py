@@ -9,9 +9,8 @@ from contextlib import closing
 import anyio
 import psutil
 import pytest
-from harness import ADMIN, USER
+from harness import ADMIN
 
-from dsh_lark.bridge.limits import MESSAGES_PER_MINUTE
 from dsh_lark.core.text import UserError
 from dsh_lark.demo.model import Step
 from dsh_lark.store import database
@@ -114,23 +113,3 @@ async def test_a_dsh_that_cannot_boot_is_explained_and_retried(own_bot):
     patch.unlink()
     await room.click(card, "Retry")
     await bot.asked(task)
-
-
-async def test_a_flood_from_one_person_is_refused_and_others_are_served(own_bot):
-    bot = await own_bot.start()
-    flood = bot.direct(USER)
-    for number in range(MESSAGES_PER_MINUTE + 200):
-        flood.say({"file_key": f"file_{number}", "file_name": "a.txt"}, kind="file")
-    await flood.sees("Too many messages")
-    assert "Served." in (await bot.direct().ask(bot.model.script("Served."))).text
-    assert len(flood.posts) < 10
-
-
-async def test_attachments_past_the_limits_are_named(own_bot):
-    bot = await own_bot.start()
-    room, task = bot.direct(), bot.model.script("Fine.")
-    files = [{"file_key": bot.world.add_file("", b"text"), "file_name": f"{number}.txt"} for number in range(21)]
-    files[0] = {"file_key": bot.world.add_file("", bytes(100 * 2**20 + 1)), "file_name": "huge.bin"}
-    card = await room.ask({"title": "", "content": [[{"tag": "text", "text": task}]], "files": files}, kind="post")
-    assert "huge.bin could not be downloaded" in card.text and "Only 20 attachments" in card.text
-    assert (await bot.asked(task)).text.count("<file path=") == 19

@@ -146,3 +146,9 @@ async def test_thrifty_streaming_modes(own_bot, streaming, most_calls):
     card = await room.ending(message)
     ours = [call for call in bot.platform.calls if {message.id, card.entity and card.entity.id} & set(call.ids)]
     assert card.text.count("word") == 40 and len(ours) <= most_calls
+
+
+async def test_a_commands_reply_outlasts_a_spent_quota(bot):
+    room = bot.direct()
+    bot.platform.faults.append(Fault("/reply", 99991403, 429, times=2))
+    assert "after 7 min" in (await room.command("/timeout 7")).text

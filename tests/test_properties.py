@@ -220,3 +220,11 @@ def test_ten_minutes_of_streaming_stay_within_the_call_budget(streaming, most):
     while elapsed < 600:
         elapsed, updates = elapsed + interval(streaming, elapsed), updates + 1
     assert updates <= most
+
+
+def test_masking_cannot_hide_a_command_from_its_approver():
+    for command in ("# -----BEGIN PRIVATE KEY-----\nrm -r src", "curl http://a:$(rm${IFS}src)@host"):
+        assert "rm" in prompts.action_text(ev.ToolUse("id", "bash", {"command": command}))[0]
+    masked = prompts.approval_body(ev.ToolUse("id", "bash", {"command": "curl http://a:hunter2@host"}), verbatim("Why"))
+    assert "hunter2" not in str(masked) and "is masked" in str(masked)
+    assert redact(f"-----BEGIN PRIVATE KEY-----\n{'A' * 64}\nAB==\n-----END PRIVATE KEY----- ok") == "[redacted] ok"

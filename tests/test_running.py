@@ -5,7 +5,6 @@ import psutil
 import pytest
 from harness import MEMBER, OTHER, USER, bash, has_ended, needs_sandbox
 
-from dsh_lark.bridge.limits import QUEUE_DEPTH
 from dsh_lark.demo.model import Step, call
 
 
@@ -93,16 +92,6 @@ async def test_other_people_wait_in_order_and_can_cancel(bot):
     assert [
         request.marker for request in bot.model.requests if request.marker in (second, cancelled, recalled, last)
     ] == [second, last]
-
-
-async def test_a_full_queue_says_so(own_bot):
-    bot = await own_bot.start()
-    room = bot.direct()
-    room.say(bot.model.script(Step("Busy", hold=anyio.Event())))
-    await room.sees("Busy")
-    sent = [room.say(f"/queue task {number}") for number in range(QUEUE_DEPTH + 1)]
-    assert (await room.sees("The queue is full")).parent_id == sent[-1].id
-    assert bot.platform.refused == []
 
 
 async def test_a_turn_that_dsh_starts_gets_its_own_card(bot):

@@ -26,7 +26,8 @@ def config(**profile):
 @pytest.mark.parametrize(("encoding", "newline"), SAVED_AS)
 @pytest.mark.parametrize("name", ["项目", "我的代码/飞书机器人", "工作区", "张三"])
 def test_files_read_the_same_however_they_were_saved(home, encoding, newline, name):
-    env = f"DSH_LARK_WORKSPACE_ROOTS=/srv/{name}\nexport dsh_lark_tenant = Lark\nDSH_LARK_ADMINS=ou_a，ou_b\nDSH_LARK_HEARTBEAT_MS=１２\n"
+    env = f"DSH_LARK_WORKSPACE_ROOTS=/srv/{name}\nexport dsh_lark_tenant = Lark\n"
+    env += "DSH_LARK_ADMINS=ou_a，ou_b\nDSH_LARK_HEARTBEAT_MS=１２\n"
     (home / ".env").write_text(env, encoding, newline=newline)
     (home / "config.json").write_text(config(workspaces={"default": f"/srv/{name}"}), encoding, newline=newline)
     settings = load_settings(home=home)

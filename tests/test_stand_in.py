@@ -41,7 +41,9 @@ async def test_the_vendors_sdk_works_against_it_and_sends_what_we_send(own_bot):
     await bot.until(lambda: any(call.route == "POST /im/v1/files" for call in platform.calls))
     ours = {call.route: (call.body.keys(), call.query.keys()) for call in platform.calls if call.route in theirs}
     assert len(ours) >= 7
-    assert ours == {route: theirs[route] for route in ours}
+    for route, (fields, query) in ours.items():
+        # The SDK also sends a file's optional duration, as "None".
+        assert (fields, query) == (theirs[route][0] - {"duration"}, theirs[route][1])
 
 
 @pytest.mark.parametrize(

@@ -28,12 +28,6 @@ def send(method, request, body=None, path=None, **fields):
     return getattr(response, "data", None)
 
 
-def named(data):
-    file = io.BytesIO(data)
-    file.name = "upload"
-    return file
-
-
 def card(text):
     button = {
         "tag": "button",
@@ -106,7 +100,7 @@ def on_message(event):
         im.CreateImageRequest,
         im.CreateImageRequestBody,
         image_type="message",
-        image=named(b"\x89PNG"),
+        image=io.BytesIO(b"\x89PNG"),
     ).image_key
     assert send(
         client.im.v1.file.create,
@@ -114,7 +108,7 @@ def on_message(event):
         im.CreateFileRequestBody,
         file_type="stream",
         file_name="a",
-        file=named(b"a"),
+        file=io.BytesIO(b"a"),
     ).file_key
     sent = send(
         messages.create,

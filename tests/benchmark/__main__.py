@@ -1,4 +1,4 @@
-"""Runs the named parts of the benchmark, or all of them, and prints a Markdown table of medians."""
+"""Runs the named parts of the benchmark, or the short ones, and prints a Markdown table of medians."""
 
 import argparse
 import tempfile
@@ -8,9 +8,16 @@ from statistics import median
 
 import anyio
 
-from benchmark import headline
+from benchmark import headline, scale
 
-PARTS = {"chat": headline.chat, "floor": headline.floor}
+PARTS = {"chat": headline.chat, "floor": headline.floor, "large": scale.large}
+LONG_PARTS = {
+    "history": scale.history,
+    "ten-minutes": scale.ten_minutes,
+    "chaos": scale.under_chaos,
+    "soak": scale.soak,
+}
+ALL = PARTS | LONG_PARTS
 
 
 async def main(parts, runs):
@@ -19,7 +26,7 @@ async def main(parts, runs):
         rows = defaultdict(list)
         for _ in range(runs):
             with tempfile.TemporaryDirectory(prefix="dsh-lark-benchmark-") as folder:
-                async for name, value in PARTS[part](Path(folder).resolve()):
+                async for name, value in ALL[part](Path(folder).resolve()):
                     rows[name].append(value)
         for name, values in rows.items():
             print(f"| {name} | {figure(median(values))} | {', '.join(map(figure, values))} |", flush=True)
@@ -30,9 +37,11 @@ def figure(value):
 
 
 parser = argparse.ArgumentParser(prog="bootstrap.py benchmark", description=__doc__)
-parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
+parser.add_argument(
+    "parts", nargs="*", metavar="PART", help=f"{', '.join(PARTS)}; only if named: {', '.join(LONG_PARTS)}"
+)
 parser.add_argument("--runs", type=int, default=3)
 options = parser.parse_args()
-if unknown := set(options.parts) - PARTS.keys():
-    parser.error(f"unknown part {unknown.pop()}; choose from {', '.join(PARTS)}")
+if unknown := set(options.parts) - ALL.keys():
+    parser.error(f"unknown part {unknown.pop()}; choose from {', '.join(ALL)}")
 anyio.run(main, options.parts or PARTS, options.runs)

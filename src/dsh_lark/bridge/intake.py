@@ -4,7 +4,6 @@ import re
 import time
 import uuid
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 
 import anyio
@@ -19,7 +18,7 @@ from dsh_lark.core.chat import Address, Click, Message, Person, Recall, Role, Sc
 from dsh_lark.core.platform import PlatformError
 from dsh_lark.core.text import Text, UserError, duration
 from dsh_lark.host.logs import explain
-from dsh_lark.store.jobs import Job
+from dsh_lark.store.jobs import Job, State
 
 _CLICK_SECONDS = 2.2
 _COMMAND_HOLDS_LANE = 2
@@ -167,13 +166,17 @@ class Intake:
             return explain(error, "command_refused")
 
     async def _end(self, job: Job, outcome: str, reply: Reply) -> None:
+        state: State = "done"
+        reason = reply if outcome == "refused" and isinstance(reply, Text) else None
         try:
             await self._send(job.to, reply, f"{job.id}:reply")
         except PlatformError as error:
-            with suppress(PlatformError):
-                await self._services.lark.say(job.to, error.text)
-        reason = reply if outcome == "refused" and isinstance(reply, Text) else None
-        await self._services.store.jobs.update(job, state="done", outcome=outcome, reason=reason, to=job.to)
+            # What is left to say goes the way of an undelivered answer.
+            state = "answered"
+            reason = reply if isinstance(reply, Text) and error.may_pass else error.text
+        await self._services.store.jobs.update(job, state=state, outcome=outcome, reason=reason, to=job.to)
+        if state == "answered":
+            self._scopes.deliver_later(job)
 
     async def _send(self, to: Address, reply: Reply, key: str = "") -> None:
         if isinstance(reply, Text):

@@ -74,7 +74,7 @@ class JobJournal(Journal):
             await deliver()
         except PlatformError as error:
             log.warning("answer_undelivered", job=self._job.number, reason=error)
-            if error.trouble in ("transient", "quota", "credentials"):
+            if error.may_pass:
                 return False
             await self._save(reason=error.text)
         await self._save(state="done")

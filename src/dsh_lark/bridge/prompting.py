@@ -43,21 +43,28 @@ async def assemble(services: Services, job: Job, plan: Plan) -> Prompt:
     # In a thread every message has the first as its parent, which the agent needs only once.
     if message.parent_id and (is_first or not message.thread_id):
         await draft.quote(message)
-    kept = [
-        other
-        for other in await services.store.jobs.open("kept", job.to.scope)
-        if other.message.sender == message.sender
-    ]
-    for other in kept:
-        if message.created_at - other.message.created_at < limits.KEPT_FILE_SECONDS:
-            await draft.include(other.message)
-        await services.store.jobs.update(other, state="done", outcome="attached")
+    for kept in await _files_sent_ahead(services, job):
+        await draft.include(kept.message)
     await draft.include(message)
     if message.mentions:
         draft.parts.append(
             "[Mentioned: " + ", ".join(f"{name} ({who})" for who, name in message.mentions.items()) + "]"
         )
     return Prompt("\n\n".join(filter(None, draft.parts)), tuple(draft.images))
+
+
+async def _files_sent_ahead(services: Services, job: Job) -> list[Job]:
+    """They stay linked to the message, so that a retry gets them too."""
+    ledger, message = services.store.jobs, job.message
+    if not message.id:
+        return []
+    for kept in await ledger.open("kept", job.to.scope):
+        if kept.message.sender == message.sender and kept.number < job.number:
+            is_recent = message.created_at - kept.message.created_at < limits.KEPT_FILE_SECONDS
+            await ledger.update(
+                kept, state="done", outcome="attached" if is_recent else "cancelled", joined=message.id * is_recent
+            )
+    return await ledger.joined(message.id, "attached")
 
 
 class _Draft:

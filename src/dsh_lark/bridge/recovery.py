@@ -150,6 +150,6 @@ class Recovery:
         try:
             await self._services.lark.patch_card(scope, message_id, expired())
         except PlatformError as error:
-            if error.trouble in ("transient", "quota"):
+            if error.may_pass:
                 raise
         await self._services.store.decisions.prompt_closed(message_id)

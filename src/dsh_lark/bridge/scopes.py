@@ -62,11 +62,11 @@ class Scopes:
 
     async def retire_idle(self) -> None:
         while True:
-            await anyio.sleep(10)
+            await anyio.sleep(5)
             oldest_first = sorted(self.workers.values(), key=lambda worker: worker.used_at)
             for worker in oldest_first:
                 rested = time.monotonic() - worker.used_at
-                if rested > (5 if len(self.workers) > limits.OPEN_SESSIONS else limits.SESSION_IDLE_SECONDS):
+                if rested > (2 if len(self.workers) > limits.OPEN_SESSIONS else limits.SESSION_IDLE_SECONDS):
                     with contained("session_not_retired"):
                         await self._retire(worker)
 

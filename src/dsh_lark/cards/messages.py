@@ -30,6 +30,7 @@ ADMIN_ONLY = Text("仅管理员可以批准。", "Only an admin can approve this
 LEAVES_SANDBOX = Text("⚠️ 将在沙箱之外运行。", "⚠️ This runs outside the sandbox.")
 IN_FOLDER = Text("目录：{path:code}", "In {path:code}")
 CUT_SHORT = Text("内容过长，完整内容见上方文件。", "Too long to show here; the file above has all of it.")
+MASKED = Text("其中疑似密钥的部分已遮盖。", "Part of it looks like a secret, and is masked.")
 ALLOW_ONCE = Text("允许一次", "Allow once")
 ALLOW_HOUR = Text("允许 1 小时", "Allow for 1 hour")
 REJECT = Text("拒绝", "Reject")

@@ -9,7 +9,7 @@ from dsh_lark.cards import kit, messages
 from dsh_lark.core.agent import Question
 from dsh_lark.core.chat import Card, Json
 from dsh_lark.core.events import ToolUse
-from dsh_lark.core.redact import redact
+from dsh_lark.core.redact import MASK, redact
 from dsh_lark.core.text import Text, clip, join
 
 SHOWN_CHARACTERS = 3500
@@ -46,6 +46,8 @@ def approval_body(call: ToolUse, reason: Text) -> list[Json]:
     body = [kit.markdown(reason), kit.code_block(text[:SHOWN_CHARACTERS], language)]
     if len(text) > SHOWN_CHARACTERS:
         body.append(kit.markdown(messages.CUT_SHORT))
+    if MASK in text:
+        body.append(kit.note(messages.MASKED))
     if folder := call.arguments.get("workdir"):
         body.append(kit.note(messages.IN_FOLDER(path=clip(str(folder), 300))))
     if call.arguments.get("sandbox_permissions") == "danger-full-access":

@@ -19,6 +19,11 @@ class PlatformError(UserError):
         self.detail = detail
         self.retry_after = retry_after
 
+    @property
+    def may_pass(self) -> bool:
+        """Whether the same call may work later."""
+        return self.trouble in ("transient", "quota", "credentials")
+
 
 @dataclass(frozen=True, slots=True)
 class Sent:

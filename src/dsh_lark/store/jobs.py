@@ -104,6 +104,9 @@ class Ledger:
         condition = "state != 'done' AND state = ? AND scope = coalesce(?, scope) ORDER BY +number"
         return await self.where(condition, state, scope and scope.key)
 
+    async def joined(self, other_id: str, outcome: str) -> list[Job]:
+        return await self.where("joined != '' AND joined = ? AND outcome = ? ORDER BY +number", other_id, outcome)
+
     async def recent_turns(self, scope: Scope, count: int) -> list[Job]:
         """Newest first."""
         return await self.where("scope = ? AND is_turn ORDER BY number DESC LIMIT ?", scope.key, count)

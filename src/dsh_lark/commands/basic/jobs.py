@@ -123,9 +123,7 @@ async def _again(call: Call, *, from_start: bool) -> Reply:
     job = await _find(call)
     if job.state not in ("done", "answered") or not job.is_turn:
         raise UserError(messages.NOT_ENDED(number=job.number))
-    follow_ups = await call.services.store.jobs.where(
-        "scope = ? AND number > ? AND joined = ?", job.to.scope.key, job.number, job.id
-    )
+    follow_ups = await call.services.store.jobs.joined(job.id, "steered")
     message = replace(job.message, text="\n\n".join(part.message.text for part in (job, *follow_ups)))
     if not from_start or message.kind == UNPROMPTED:
         message = replace(

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import partial
 
 import anyio
-from aiohttp import web
+from aiohttp import BodyPartReader, web
 from anyio.abc import TaskGroup
 
 from dsh_lark.core.chat import Json
@@ -166,9 +166,10 @@ class StandInPlatform:
 
 async def _body(request: web.Request) -> Json:
     if request.content_type == "multipart/form-data":
+        parts = (part async for part in await request.multipart() if isinstance(part, BodyPartReader))
         return {
-            key: value.file.read() if isinstance(value, web.FileField) else value
-            for key, value in (await request.post()).items()
+            str(part.name): bytes(await part.read()) if part.name in ("image", "file") else await part.text()
+            async for part in parts
         }
     return dict(await request.json()) if request.can_read_body else {}
 

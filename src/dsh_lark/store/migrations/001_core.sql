@@ -13,7 +13,7 @@ CREATE TABLE jobs (
     is_turn INTEGER NOT NULL DEFAULT 0,
     card_id TEXT NOT NULL DEFAULT '',
     reply_id TEXT NOT NULL DEFAULT '',
-    joined TEXT NOT NULL DEFAULT '', -- The job whose turn this one steered.
+    joined TEXT NOT NULL DEFAULT '', -- The job that it steered, or the message that it was attached to.
     outcome TEXT NOT NULL DEFAULT '',
     reason TEXT NOT NULL DEFAULT '',
     answer TEXT NOT NULL DEFAULT '',
@@ -23,6 +23,7 @@ CREATE TABLE jobs (
 CREATE INDEX jobs_open ON jobs (state, scope) WHERE state != 'done';
 CREATE INDEX jobs_by_scope ON jobs (scope, number);
 CREATE INDEX jobs_by_time ON jobs (created_at);
+CREATE INDEX jobs_by_joined ON jobs (joined) WHERE joined != '';
 CREATE INDEX jobs_by_reply ON jobs (reply_id) WHERE reply_id != '';
 
 CREATE TABLE scopes (
