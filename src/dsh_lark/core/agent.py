@@ -192,6 +192,8 @@ class Adapter(ABC):
     capabilities: frozenset[Capability]
     sandboxed = True
     """False once the runtime is known to have no sandbox backend."""
+    runs_alone = False
+    """True if its runtime never lets go of a session, so that a second one cannot start until it has ended."""
 
     @abstractmethod
     async def serve(self) -> None:
