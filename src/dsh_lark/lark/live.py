@@ -28,7 +28,7 @@ class Entity:
     def __init__(self, lark: "Lark", scope: Scope, card_id: str, *, is_new: bool) -> None:
         self.id = card_id
         self._entity_id, made_at = card_id.split("@")
-        self.written_at = 0.0
+        self.written_at = time.monotonic()
         self._lark, self._scope = lark, scope
         # Gaps are allowed, so the card's age outruns whatever an earlier writer reached, without storing each number.
         self._sequence = 0 if is_new else max(0, int((time.time() - int(made_at)) * 100))

@@ -5,10 +5,10 @@ from collections import OrderedDict
 
 from aiolimiter import AsyncLimiter
 
-# A bucket lets its burst and one window's refill through in any window, so each is about half of the limit.
-_API_SECOND = (32, 2.0)  # 50 a second
+# A bucket lets its burst and one window's refill through in any window, so the two together stay under the limit.
+_API_SECOND = (20, 0.8)  # 50 a second
 _API_MINUTE = (240, 20.0)  # 1000 a minute
-_CHAT = (3, 2.0)  # 5 a second
+_CHAT = (3, 1.5)  # 5 a second
 _CARD = (5, 1.25)  # 10 a second
 _KEPT_BUCKETS = 2000
 _CALM_AFTER = 60

@@ -52,7 +52,9 @@ class Painter:
 
     async def _repaint(self, card: LiveCard) -> None:
         run = self._run
-        await run.changed.until(lambda: run.state.end or run.state.has_answer or run.state.thinking, _BUTTON_DELAY)
+        await run.changed.until(
+            lambda: run.state.end or run.state.has_answer or run.state.thinking, self._platform.pace(_BUTTON_DELAY)
+        )
         while not run.state.end:
             state, began = run.state, time.monotonic()
             try:
