@@ -2,6 +2,7 @@
 
 import math
 import random
+import re
 from collections import Counter
 from contextlib import suppress
 
@@ -53,6 +54,7 @@ async def chaos(bot, *, messages, chats, kills, seed=1):
     interrupted = {
         marker for marker, message in sent.items() if any("Retry" in post.buttons for post in replies(message))
     }
+    shown = Counter(found for room in rooms for post in room.posts for found in re.findall(r"answer-\d+-x", post.text))
     return {
         "lost": sorted(
             marker
@@ -61,9 +63,7 @@ async def chaos(bot, *, messages, chats, kills, seed=1):
         ),
         "run twice": sorted(marker for marker in sent if runs[marker] > 1 or heard[marker] > 1),
         "stuck cards": [post.text for post in stuck()],
-        "answered twice": sorted(
-            marker for marker, message in sent.items() if sum(bool(post.card) for post in replies(message)) > 1
-        ),
+        "answered twice": sorted(marker for marker in sent if shown[marker.replace("task", "answer")] > 1),
         "interrupted": len(interrupted),
         "failed calls": sum(call.injected for call in bot.platform.calls),
     }

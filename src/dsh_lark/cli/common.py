@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from dsh_lark.core.redact import redact
 from dsh_lark.core.text import Locale, UserError
 
 if TYPE_CHECKING:
@@ -21,7 +22,6 @@ def with_settings(*overrides: str) -> Callable[[Callable[..., None]], Callable[.
         @wraps(command)
         def run(**options: Any) -> None:
             from dsh_lark.config.load import load_settings
-            from dsh_lark.core.redact import redact
 
             locale: Locale = "en"
             try:
@@ -31,12 +31,16 @@ def with_settings(*overrides: str) -> Callable[[Callable[..., None]], Callable[.
                 locale = settings.language
                 command(settings, **options)
             except* UserError as group:
-                error: BaseException = group
-                while isinstance(error, BaseExceptionGroup):
-                    error = error.exceptions[0]
-                assert isinstance(error, UserError)
-                raise click.ClickException(redact(error.text.render(locale))) from None
+                raise failure(group, locale) from None
 
         return run
 
     return decorate
+
+
+def failure(error: BaseException, locale: Locale) -> click.ClickException:
+    """What to raise for a `UserError`, however deep in exception groups it lies."""
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    assert isinstance(error, UserError)
+    return click.ClickException(redact(error.text.render(locale)))

@@ -20,6 +20,11 @@ class Access:
         self._config = ConfigFile(settings.home)
         self.lists = self._merge(self._config.profile(settings.profile)["access"])
 
+    @property
+    def operators(self) -> list[str]:
+        """Who hears of an outage, and may use safe mode."""
+        return sorted(self.lists["admins"] or self.lists["allowed_users"])
+
     def person(self, open_id: str, chat_id: str) -> Person:
         if not open_id:
             return Person("", Role.STRANGER)

@@ -23,6 +23,7 @@ _FRAGMENT_BYTES = 64 * 1024
 class Events:
     def __init__(self, world: World, tasks: TaskGroup) -> None:
         self.sockets: list[web.WebSocketResponse] = []
+        self.tickets: set[str] = set()
         self.connections = 0
         self.most_at_once = 0
         self.acknowledged: set[str] = set()
@@ -34,6 +35,8 @@ class Events:
         self._deaf: set[web.WebSocketResponse] = set()
 
     async def accept(self, request: web.Request) -> web.WebSocketResponse:
+        if request.query.get("ticket") not in self.tickets:
+            raise web.HTTPForbidden(headers={"handshake-status": "403", "handshake-msg": "unknown ticket"})
         socket = web.WebSocketResponse()
         await socket.prepare(request)
         self.sockets.append(socket)

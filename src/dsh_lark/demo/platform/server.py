@@ -54,7 +54,7 @@ class StandInPlatform:
         self.ping_interval: float = 90
         self.accepts_connections = True
         self.tokens: set[str] = set()
-        self.scanner: Json = {"open_id": "ou_owner", "tenant_brand": "feishu"}
+        self.scanner: Json | None = {"open_id": "ou_owner", "tenant_brand": "feishu"}
         self._windows: defaultdict[tuple[str, int], deque[float]] = defaultdict(deque)
 
     @classmethod
@@ -92,7 +92,8 @@ class StandInPlatform:
             return web.json_response({"code": 1000040345, "msg": "app_id or app_secret is invalid"})
         if not self.accepts_connections:
             return web.json_response({"code": 1, "msg": "system busy"}, status=503)
-        query = f"device_id=1&service_id=7&access_key={new_id('key')}&ticket={new_id('ticket')}"
+        self.events.tickets.add(ticket := new_id("ticket"))
+        query = f"device_id=1&service_id=7&access_key={new_id('key')}&ticket={ticket}"
         url = f"ws{self.url.removeprefix('http')}/ws?{query}"
         config = {
             "PingInterval": self.ping_interval,
@@ -111,6 +112,8 @@ class StandInPlatform:
         return web.json_response({"code": 0, "msg": "ok", "tenant_access_token": token, "expire": 7200})
 
     async def _register(self, request: web.Request) -> web.Response:
+        if not self.scanner:
+            return web.json_response({"error": "access_denied"})
         replies: dict[object, Json] = {
             "init": {"supported_auth_methods": ["client_secret"]},
             "begin": {
