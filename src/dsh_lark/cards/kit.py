@@ -12,7 +12,7 @@ from dsh_lark.core.text import Locale, Text, clip, verbatim
 Colour = Literal["blue", "green", "orange", "red", "grey"]
 Style = Literal["default", "primary", "danger"]
 _LABEL_LIMIT = 100
-_LOCALE_KEYS = {"zh": "zh_cn", "en": "en_us"}
+LOCALE_KEYS: dict[Locale, str] = {"zh": "zh_cn", "en": "en_us"}
 
 
 def _content(zh: str, en: str) -> Json:
@@ -129,7 +129,7 @@ def addressed(node: Any, scope: Scope, locale: Locale) -> Any:
     if not isinstance(node, dict):
         return node
     if "i18n_content" in node:
-        return {**node, "content": node["i18n_content"][_LOCALE_KEYS[locale]]}
+        return {**node, "content": node["i18n_content"][LOCALE_KEYS[locale]]}
     if node.get("type") == "callback":
         return {**node, "value": {**node["value"], "scope": scope.key}}
     return {key: addressed(child, scope, locale) for key, child in node.items()}

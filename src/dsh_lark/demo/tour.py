@@ -1,0 +1,107 @@
+"""The model of a demo with no key. Its words are scripted; the tool calls that it makes are really run."""
+
+import json
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from dsh_lark.core.chat import Json
+from dsh_lark.core.text import Locale, Text, clip, fold, verbatim
+from dsh_lark.demo import messages, project
+from dsh_lark.demo.model import Request, ScriptedModel, Step, call
+
+SUGGESTIONS = (messages.EXPLAIN, messages.FIX, messages.PUBLISH, messages.ASK, verbatim("/diff"), verbatim("/undo"))
+_DSH_NOTE = "Current runtime context"
+_DELTA = re.compile(r"[ -~]{1,6}|.{1,2}", re.DOTALL)
+_PACE = 0.025
+
+Say = Callable[[Text], str]
+Script = Callable[[Say, Request], Sequence[Step]]
+
+
+class Tour(ScriptedModel):
+    def __init__(self, locale: Locale) -> None:
+        super().__init__()
+        self._locale = locale
+
+    def receive(self, request: Request) -> Step:
+        said, results = _turn(request)
+        script, locale = _choose(said) or (_unscripted, self._locale)
+        if results and results[-1].get("is_error"):
+            return _streamed(messages.NOT_DONE(detail=clip(request.tool_results[-1], 300)).render(locale))
+        return script(lambda text: text.render(locale), request)[len(results)]
+
+
+def _turn(request: Request) -> tuple[list[str], list[Json]]:
+    """What the person last said, and the tool results since."""
+    said: list[str] = []
+    results: list[Json] = []
+    for blocks in (message["content"] for message in request.body["messages"] if message["role"] == "user"):
+        results += [block for block in blocks if block["type"] == "tool_result"]
+        texts = [block["text"] for block in blocks if block["type"] == "text"]
+        if words := [text for text in texts if not text.startswith(_DSH_NOTE)]:
+            said, results = words, []
+    return said, results
+
+
+def _choose(said: Sequence[str]) -> tuple[Script, Locale] | None:
+    """The bridge puts a sender's name and what they quote before their words."""
+    scripts = ((messages.EXPLAIN, _explain), (messages.FIX, _fix), (messages.PUBLISH, _publish), (messages.ASK, _ask))
+    locales: tuple[Locale, ...] = ("zh", "en")
+    for prompt, script in scripts:
+        for locale in locales:
+            if any(_letters(text).endswith(_letters(prompt.render(locale))) for text in said):
+                return script, locale
+    return None
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"\W", "", fold(text))
+
+
+def _streamed(text: str) -> Step:
+    return Step(_DELTA.findall(text), pace=_PACE)
+
+
+def _unscripted(say: Say, _request: Request) -> list[Step]:
+    prompts = "\n".join(f"{number}. {say(prompt)}" for number, prompt in enumerate(SUGGESTIONS, 1))
+    return [_streamed(say(messages.UNSCRIPTED(prompts=prompts)))]
+
+
+def _explain(say: Say, request: Request) -> list[Step]:
+    is_fixed = project.RIGHT in "".join(request.tool_results[-1:])
+    finding = messages.BUG_GONE if is_fixed else messages.BUG_FOUND(wrong=project.WRONG)
+    return [
+        replace(call("read", file_path=project.MODULE), thinking=say(messages.EXPLAIN_THOUGHT)),
+        _streamed(say(messages.EXPLAINED(finding=finding))),
+    ]
+
+
+def _fix(say: Say, _request: Request) -> list[Step]:
+    return [
+        call("read", file_path=project.MODULE),
+        call("edit", file_path=project.MODULE, old_string=project.WRONG, new_string=project.RIGHT),
+        _streamed(say(messages.FIXED)),
+    ]
+
+
+def _publish(say: Say, request: Request) -> list[Step]:
+    shell = "bash" if any(tool["name"] == "bash" for tool in request.body.get("tools", ())) else "pwsh"
+    copy = call(
+        shell,
+        command=f'cp {project.MODULE} "$HOME/"',
+        description=say(messages.PUBLISH),
+        sandbox_permissions="danger-full-access",
+        justification=say(messages.PUBLISH_REASON),
+    )
+    return [copy, _streamed(say(messages.PUBLISHED))]
+
+
+def _ask(say: Say, request: Request) -> list[Step]:
+    options = [{"label": say(label), "description": say(meaning)} for label, meaning in messages.ROUNDINGS]
+    question = {"id": "rounding", "question": say(messages.ROUNDING), "options": options}
+    steps = [call("ask_user_question", questions=[question])]
+    if _turn(request)[1]:
+        answer = json.loads(request.tool_results[-1])["answers"][0]
+        steps.append(_streamed(say(messages.ANSWERED(answer=answer.get("custom") or ", ".join(answer["selected"])))))
+    return steps
