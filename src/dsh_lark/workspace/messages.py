@@ -1,0 +1,98 @@
+from collections.abc import Sequence
+
+from dsh_lark.core.text import Text, clip, join
+
+_NAMED = 8
+_PATH = Text("{path:code}", "{path:code}")
+_AND_MORE = Text("{paths} 等 {count} 个文件", "{paths} and more, {count} in all")
+
+
+def some(paths: Sequence[str]) -> Text:
+    named = join(", ", [_PATH(path=clip(path, 100)) for path in paths[:_NAMED]])
+    return named if len(paths) <= _NAMED else _AND_MORE(paths=named, count=len(paths))
+
+
+NO_GIT = Text(
+    "这台机器没有安装 git，无法查看改动、撤销或提交。请管理员安装 git。",
+    "Git is not installed on this machine, so there is no diff, undo or commit. Ask an admin to install it.",
+)
+GIT_TOO_OLD = Text(
+    "两个分支都有新提交，合并需要 git 2.38 或更高版本。请升级 git，或改用 /push。",
+    "Both branches have new commits, and merging those takes git 2.38 or later. Upgrade git, or use /push.",
+)
+GIT_FAILED = Text(
+    "git {command} 失败：{detail}\n请处理后重试。", "git {command} failed: {detail}\nPut that right, then try again."
+)
+GIT_TOO_SLOW = Text(
+    "git {command} 超过 {seconds} 秒仍未完成。请重试，或用 /cd 换一个较小的目录。",
+    "git {command} did not finish in {seconds} s. Try again, or /cd to a smaller folder.",
+)
+TOO_LARGE = Text(
+    "目录超过 {files} 个文件，或新增内容超过 {megabytes} MB。请把大目录写进 .gitignore，或用 /cd 进入子目录。",
+    "The folder has over {files} files, or over {megabytes} MB of new content. List bulky folders in .gitignore, or "
+    "/cd to a subfolder.",
+)
+MOVED = Text(
+    "{path:code} 已被删除，或被换成了指向别处的链接。请恢复它，或用 /cd 重新选择。",
+    "{path:code} is gone, or has been replaced by a link to somewhere else. Restore it, or choose again with /cd.",
+)
+REDIRECTED = Text(
+    "{path:code} 已损坏或指向仓库之外，机器人不会对这个仓库运行 git。请在电脑上检查它。",
+    "{path:code} is damaged or leads outside its repository, so the bot runs no git there. Check it on the computer.",
+)
+UNFINISHED = Text(
+    "{path:code} 里有未完成的合并或变基，未做任何改动。请先完成或中止它。",
+    "A merge or rebase is under way in {path:code}, so nothing was changed. Finish or abort it first.",
+)
+FILTERED = Text(
+    "{paths} 需要经过 git 过滤器（如 Git LFS），机器人不运行过滤器，未做任何改动。请让智能体执行这条 git 命令。",
+    "Nothing was changed: {paths} must pass through a git filter such as Git LFS, and the bot runs none. Ask the "
+    "agent to run the git command.",
+)
+LEFT_UNFILTERED = Text(
+    "{paths} 未经 git 过滤器（如 Git LFS）还原。如果任务需要它们，请发送 `/worktree off`。",
+    "{paths} did not pass through their git filter, such as Git LFS. If the task needs them, send `/worktree off`.",
+)
+SET_ASIDE = Text(
+    "仓库已不认识原来的工作树，其中的文件保留在 {path:code}。",
+    "The repository no longer knew the earlier worktree. Its files are kept in {path:code}.",
+)
+NOTHING_TO_COMMIT = Text("没有可提交的改动。", "There is nothing to commit.")
+COMMIT_FIRST = Text(
+    "还有未提交的改动。请先发送 /commit，或用 /diff 查看。",
+    "There are uncommitted changes. Send /commit first, or /diff to see them.",
+)
+NO_BASE = Text(
+    "原目录不在任何分支上，没有可合并的目标。请在那里切换到一个分支，或改用 /push。",
+    "The original folder is on no branch, so there is none to merge into. Check one out there, or use /push.",
+)
+NOTHING_TO_MERGE = Text("{branch:code} 已包含这里的全部提交。", "{branch:code} already has every commit made here.")
+CONFLICT = Text(
+    "{paths} 与 {branch:code} 冲突，未做任何改动。请让智能体把 {branch:code} 合并进来并解决冲突，再发送 /merge。",
+    "Nothing was changed: there is a conflict with {branch:code} in {paths}. Ask the agent to merge {branch:code} in "
+    "and resolve it, then send /merge again.",
+)
+WOULD_TOUCH = Text(
+    "这会覆盖 {path:code} 里未提交的 {paths}，未做任何改动。请先在那里提交或移走它们。",
+    "Nothing was changed: this would touch uncommitted work in {path:code}: {paths}. Commit or move it there first.",
+)
+CHECKED_OUT_ELSEWHERE = Text(
+    "{branch:code} 正在另一个工作树中使用，未做任何改动。请在那里合并，或改用 /push。",
+    "Nothing was changed: {branch:code} is checked out in another worktree. Merge there, or use /push.",
+)
+NO_REMOTE = Text(
+    "这个仓库没有远程地址。请在电脑上用 `git remote add` 添加，或改用 /merge。",
+    "This repository has no remote. Add one on the computer with `git remote add`, or use /merge.",
+)
+CHECKED_OUT_ON_REMOTE = Text(
+    "远程仓库正检出着 {branch:code}，未推送。请先在那里切换到别的分支。",
+    "Nothing was pushed: the remote has {branch:code} checked out. Switch it to another branch first.",
+)
+REMOTE_AHEAD = Text(
+    "远程的 {branch:code} 有这里没有的提交，未推送。请让智能体先把它们合并进来。",
+    "Nothing was pushed: the remote's {branch:code} has commits that are not here. Ask the agent to merge them in.",
+)
+NO_SUCH_REMOTE = Text(
+    "远程地址 {path:code} 不是 git 仓库。请在电脑上用 `git remote set-url` 更正。",
+    "The remote {path:code} is not a git repository. Correct it on the computer with `git remote set-url`.",
+)

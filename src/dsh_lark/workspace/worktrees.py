@@ -1,0 +1,110 @@
+"""A scope's own checkout of a repository."""
+
+import hashlib
+import os
+import re
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from dsh_lark.core.text import Text, fold
+from dsh_lark.workspace import messages
+from dsh_lark.workspace.checkout import INSTRUCTIONS, Checkout
+from dsh_lark.workspace.repository import Repository, is_checked_out, repository_at
+
+
+@dataclass(frozen=True, slots=True)
+class Worktree:
+    path: Path
+    origin: Path
+    """The top of the user's own checkout."""
+    base: str = ""
+    """The branch that it started from; empty if that was a detached head."""
+    start: str = ""
+
+    @classmethod
+    def planned(cls, home: Path, scope: str, origin: Path) -> "Worktree":
+        slug = "-".join(re.findall("[a-z0-9]+", fold(origin.name)))[:24].strip("-") or "work"
+        digest = hashlib.sha256(os.fsencode(f"{home}\0{scope}\0{origin}")).hexdigest()[:10]
+        return cls(home / f"{slug}-{digest}", origin)
+
+    @property
+    def branch(self) -> str:
+        return f"dsh-lark/{self.path.name}"
+
+    def repository(self) -> Repository:
+        """Worked out from the origin, since the worktree's own `.git` file is the agent's to rewrite."""
+        common = repository_at(self.origin).common
+        return Repository(self.path, common / "worktrees" / self.path.name, common)
+
+    def is_intact(self) -> bool:
+        return self.path.is_dir() and (self.repository().directory / "index").is_file()
+
+    @contextmanager
+    def open(self, scratch: Path) -> Iterator[tuple[Checkout, Checkout]]:
+        """This checkout, and the user's."""
+        with (
+            Checkout.open(self.repository(), scratch) as own,
+            Checkout.open(repository_at(self.origin), scratch) as original,
+        ):
+            yield own, original
+
+    def merge_target(self, original: Checkout) -> str:
+        return self.base if original.tip(self.base) else original.branch
+
+    def shared(self, own: Checkout, original: Checkout) -> str:
+        """The newest of its commits that the base has too."""
+        return own.fork_point(own.head, original.tip(self.merge_target(original)) or original.head) or self.start
+
+    def create(self, original: Checkout, scratch: Path) -> list[Text]:
+        """A branch that is left from a deleted worktree is taken up again. Returns what the user should know."""
+        notices, repository = [], self.repository()
+        if self.path.exists() and any(self.path.iterdir()):
+            aside = self.path.rename(f"{self.path}-{time.time_ns()}")
+            notices.append(messages.SET_ASIDE(path=aside))
+        shutil.rmtree(repository.directory, ignore_errors=True)
+        if not original.tip(self.branch):
+            original.refs("update-ref", f"refs/heads/{self.branch}", original.resolve(self.start) or original.head, "")
+        original.refs("worktree", "add", "--no-checkout", str(self.path), self.branch)
+        with Checkout.open(repository, scratch) as own:
+            own.indexed("read-tree", "--reset", "-u", own.head)
+            if filtered := own.filtered(own.indexed.fields("ls-files", "-z")):
+                notices.append(messages.LEFT_UNFILTERED(paths=messages.some(filtered)))
+            self._lend_instructions(own, original.within)
+        return notices
+
+    def is_merged(self, scratch: Path) -> bool:
+        """Whether removing it loses nothing but ignored files."""
+        if not self.is_intact():
+            with Checkout.open(repository_at(self.origin), scratch) as original:
+                return not self.path.exists() and self._holds(original, original.tip(self.branch))
+        with self.open(scratch) as (own, original):
+            entries = own.indexed.fields("ls-files", "-z", "--stage")
+            submodules = [self.path / entry.partition("\t")[2] for entry in entries if entry.startswith("160000")]
+            # A submodule that was checked out here keeps its commits in this worktree's git directory.
+            if own.uncommitted or any(os.path.lexists(folder / ".git") for folder in submodules):
+                return False
+            return self._holds(original, own.head) and self._holds(original, own.tip(self.branch))
+
+    def remove(self) -> None:
+        directory, (refs, _) = self.repository().directory, repository_at(self.origin).refs()
+        for folder in (self.path, directory):
+            if folder.exists():
+                shutil.rmtree(folder)
+        if not is_checked_out(refs, self.branch):
+            refs("update-ref", "-d", f"refs/heads/{self.branch}")
+
+    def _holds(self, original: Checkout, commit: str) -> bool:
+        return commit == original.fork_point(commit, original.tip(self.merge_target(original)) or original.head)
+
+    def _lend_instructions(self, own: Checkout, within: str) -> None:
+        names = (f".dsh-lark/{INSTRUCTIONS}", INSTRUCTIONS)
+        sources = [(folder / name).resolve() for folder in (self.origin / within, self.origin) for name in names]
+        source = next((file for file in sources if file.is_file() and file.is_relative_to(self.origin)), None)
+        if source and not os.path.lexists(self.path / INSTRUCTIONS):
+            for copy in (own.lent, self.path / INSTRUCTIONS):
+                shutil.copyfile(source, copy)
+            own.hide_lent_instructions()
