@@ -18,7 +18,7 @@ from dsh_lark.run.conversation import Conversation
 
 
 async def open_session(services: Services, conversation: Conversation, plan: Plan) -> None:
-    """Sets `plan.session` and `plan.history`."""
+    """Sets `plan.session`, `plan.mark` and `plan.history`."""
     scope, fresh = plan.job.to.scope, SessionSpec(plan.cwd)
     spec = await services.store.sessions.current(scope, plan.workspace) or fresh
     had_history = bool(spec.id)
@@ -40,7 +40,7 @@ async def open_session(services: Services, conversation: Conversation, plan: Pla
         else:
             raise
         session = await conversation.open(spec := fresh)
-    plan.session = SessionSpec(plan.cwd, session.id)
+    plan.session, plan.mark = SessionSpec(plan.cwd, session.id), session.mark
     plan.history = "kept" if spec.id else "lost" if had_history else "none"
     if session is not before:
         title = clip(" ".join(redact(plan.job.message.text[:400]).split()), 60)

@@ -1,0 +1,54 @@
+"""Lists of changed files."""
+
+from collections.abc import Sequence
+
+from dsh_lark.bridge.work import messages
+from dsh_lark.cards import kit
+from dsh_lark.cards.messages import MORE
+from dsh_lark.core.chat import Json
+from dsh_lark.core.text import Text, join
+from dsh_lark.store.work import Checkpoint
+from dsh_lark.workspace.trees import Change
+
+_LONGEST_PATH = 70
+_SUMMARY_BYTES = 2500
+_LIST_BYTES = 12_000
+
+
+def totals(changes: Sequence[Change]) -> Text:
+    return (messages.ONE_FILE if len(changes) == 1 else messages.FILES)(
+        count=len(changes),
+        added=sum(change.added for change in changes),
+        removed=sum(change.removed for change in changes),
+    )
+
+
+def file_line(change: Change) -> Text:
+    path = change.path if len(change.path) <= _LONGEST_PATH else "…" + change.path[-_LONGEST_PATH:]
+    line = messages.NEW_FILE if change.creates else messages.DELETED_FILE if change.deletes else messages.CHANGED_FILE
+    return line(path=path, added=change.added, removed=change.removed)
+
+
+def listing(changes: Sequence[Change], most: int = 30, room: int = _LIST_BYTES) -> Json:
+    """The totals, and as many of the files as fit."""
+    lines = [file_line(change) for change in changes[:most]]
+    while True:
+        rest = [MORE(count=len(changes) - len(lines))] if len(lines) < len(changes) else []
+        element = kit.markdown(join("  \n", [totals(changes), *lines, *rest]))
+        if kit.weight(element) <= room:
+            return element
+        lines.pop()
+
+
+def or_type(*lines: str) -> Text:
+    return messages.OR_TYPE(lines=" · ".join(lines))
+
+
+def summary(checkpoint: Checkpoint, changes: Sequence[Change], *, can_commit: bool) -> list[Json]:
+    number = checkpoint.job
+    buttons = [kit.button(messages.DIFF, f"/turn diff {number}"), kit.button(messages.UNDO, f"/turn undo {number}")]
+    if can_commit:
+        buttons.append(kit.button(messages.COMMIT, f"/turn commit {number}", "primary"))
+    typed = or_type(*("/diff", "/undo", "/commit")[: len(buttons)])
+    notes = [messages.CAVEATS[checkpoint.caveat]] if checkpoint.caveat else []
+    return [kit.rule(), listing(changes, 8, _SUMMARY_BYTES), kit.row(*buttons), kit.note(join(" ", [*notes, typed]))]
