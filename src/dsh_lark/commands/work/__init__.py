@@ -3,10 +3,17 @@
 from dsh_lark.bridge.hooks import TurnHook
 from dsh_lark.bridge.scopes import Scopes
 from dsh_lark.bridge.services import Services
+from dsh_lark.bridge.work.review import Review
+from dsh_lark.bridge.work.slots import Slots
 from dsh_lark.commands.record import Section
+from dsh_lark.commands.work import changes, folders, messages, sessions, ship, tasks, worktrees
 
-SECTIONS: tuple[Section, ...] = ()
+SECTIONS = (
+    Section(messages.WORKSPACES, (*folders.COMMANDS, *worktrees.COMMANDS)),
+    Section(messages.REVIEW, (*changes.COMMANDS, *ship.COMMANDS)),
+    Section(messages.SESSIONS, (*sessions.COMMANDS, *tasks.COMMANDS)),
+)
 
 
 def hooks(services: Services, scopes: Scopes) -> list[TurnHook]:
-    return []
+    return [Slots(services), Review(services)]

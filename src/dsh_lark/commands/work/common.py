@@ -1,0 +1,66 @@
+"""What these commands share."""
+
+import hashlib
+import re
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from dsh_lark.bridge.work.places import Place, Places
+from dsh_lark.bridge.work.review import Review
+from dsh_lark.cards import kit
+from dsh_lark.commands.cards import confirmation
+from dsh_lark.commands.record import Call
+from dsh_lark.commands.work import messages
+from dsh_lark.core.chat import Card, Json
+from dsh_lark.core.redact import redact
+from dsh_lark.core.text import Text, UserError, clip, fold
+from dsh_lark.store.work import Checkpoint
+
+_QUOTED = re.compile(r"[\"“”]([^\"“”]*)[\"“”]|['‘’]([^'‘’]*)['‘’]|`([^`]*)`|「([^」]*)」")
+
+
+def places(call: Call) -> Places:
+    return call.hook(Review).places
+
+
+async def locate(call: Call) -> Place:
+    return await places(call).locate(call.scope, await call.chosen())
+
+
+async def turns_since(call: Call, place: Place, number: str) -> list[Checkpoint]:
+    """Newest first, back to job `number`: by default the last that changed files, or else the last."""
+    await call.hook(Review).recovered.wait()
+    turns = await places(call).store.checkpoints(call.scope, place.cwd)
+    if number:
+        oldest = next((turn for turn in turns if turn.job == int(number)), None)
+    else:
+        oldest = next((turn for turn in turns if turn.changed_files or turn.caveat == "missing"), None)
+        oldest = oldest or next(iter(turns), None)
+    if not oldest:
+        raise UserError(messages.TURN_GONE(number=number) if number else messages.NOTHING_TO_UNDO)
+    return turns[: turns.index(oldest) + 1]
+
+
+@asynccontextmanager
+async def leaving_session(call: Call) -> AsyncIterator[None]:
+    """Closes the session, which ends its background jobs, and keeps turns off meanwhile."""
+    worker = call.worker
+    async with worker.held():
+        await worker.conversation.close()
+        yield
+
+
+def unconfirmed(typed: str, subject: object, title: Text, *body: Json, line: str) -> Card | None:
+    """The card that asks, unless `typed` is the code that it gave for this very `subject`."""
+    code = hashlib.sha256(ascii(subject).encode()).hexdigest()[:6]
+    if fold(typed) == code:
+        return None
+    return confirmation(title, *[kit.markdown(messages.LOOK_AGAIN)] * bool(typed), *body, line=f"{line} {code}")
+
+
+def unquoted(typed: str) -> str:
+    return typed[1:-1] if _QUOTED.fullmatch(typed) else typed
+
+
+def one_line(text: str, limit: int) -> str:
+    return clip(" ".join(redact(text[: limit + 400]).split()), limit)

@@ -1,0 +1,128 @@
+"""Choosing a workspace, and saving it under a name."""
+
+import os
+import re
+import unicodedata
+from pathlib import Path
+
+from dsh_lark.bridge.requests import Reply
+from dsh_lark.cards import kit
+from dsh_lark.commands.record import Call, Command
+from dsh_lark.commands.work import messages
+from dsh_lark.commands.work.common import leaving_session, places, unquoted
+from dsh_lark.config.load import check_workspace
+from dsh_lark.core.chat import Json, Role
+from dsh_lark.core.text import Text, UserError, clip, fold
+from dsh_lark.store.work import SavedWorkspace
+from dsh_lark.workspace.messages import some
+
+_LISTED = 20
+_MOST_SAVED = 200
+
+
+async def change_directory(call: Call) -> Reply:
+    present, typed = call.services.workspace(await call.chosen()), unquoted(call.args[0])
+    if not typed:
+        return messages.WORKSPACE(path=present)
+    if "\0" in typed:
+        raise UserError(messages.NO_SUCH_FOLDER(path=clip(typed, 200)))
+    # A Chinese keyboard types ／ and ～, but a folder's name may really hold full-width characters.
+    as_typed, tidied = (
+        Path(os.path.realpath(present / os.path.expanduser(form)))  # noqa: PTH111, ASYNC240
+        for form in (typed, unicodedata.normalize("NFKC", typed))
+    )
+    return await _move(call, as_typed if _is_folder(as_typed) else tidied)
+
+
+def check_folder(call: Call, path: Path) -> None:
+    """Whether a folder exists is told only to those who may go there."""
+    if not _may_enter(call, path):
+        raise UserError(messages.OUTSIDE_ROOTS(roots=some([str(root) for root in _roots(call)])))
+    if not _is_folder(path):
+        raise UserError(messages.NO_SUCH_FOLDER(path=clip(str(path), 200)))
+    check_workspace(path, call.services.settings.home)
+
+
+async def list_saved(call: Call) -> Reply:
+    present, saved = call.services.workspace(await call.chosen()), await _saved(call)
+    elements: list[Json] = [kit.markdown(messages.WORKSPACE(path=present))]
+    for one in saved[:_LISTED]:
+        button = kit.button(one.name, f"/ws use {one.name}", "primary" if one.path == present else "default")
+        elements.append(kit.row(button, kit.note(messages.PATH(path=clip(str(one.path), 120)))))
+    if rest := saved[_LISTED:]:
+        elements.append(kit.note(messages.ALSO_SAVED(names=", ".join(one.name for one in rest)[:2000])))
+    return kit.card(*elements, kit.note(messages.SAVED_HINT), title=messages.WORKSPACES)
+
+
+async def save(call: Call) -> Reply:
+    name, store = _name(call), places(call).store
+    if not re.fullmatch(r"[\w.-]{1,40}", name):
+        raise UserError(messages.BAD_NAME)
+    saved, path = await store.workspaces(), call.services.workspace(await call.chosen())
+    taken = next((one for one in saved if one.name == name), None)
+    if taken and taken.path != path:
+        raise UserError(messages.NAME_TAKEN(name=name))
+    if not taken and len(saved) >= _MOST_SAVED:
+        raise UserError(messages.TOO_MANY_SAVED(limit=_MOST_SAVED))
+    check_folder(call, path)
+    await store.save_workspace(taken or SavedWorkspace(name, path, call.person.id))
+    return messages.SAVED(name=name, path=path)
+
+
+async def use(call: Call) -> Reply:
+    return await _move(call, (await _named(call)).path.resolve())
+
+
+async def remove(call: Call) -> Reply:
+    saved = await _named(call)
+    if not call.person.controls(saved.owner):
+        raise UserError(messages.NOT_YOUR_NAME)
+    await places(call).store.remove_workspace(saved.name)
+    return messages.NAME_REMOVED(name=saved.name)
+
+
+async def _move(call: Call, path: Path) -> Text:
+    check_folder(call, path)
+    if path != call.services.workspace(await call.chosen()):
+        async with leaving_session(call):
+            await call.choose(workspace=str(path))
+    await places(call).store.workspace_used(path)
+    resumes = await call.services.store.sessions.current(call.scope, path)
+    return (messages.MOVED_BACK if resumes else messages.MOVED)(path=path)
+
+
+def _roots(call: Call) -> tuple[Path, ...]:
+    return call.services.settings.workspace_roots or (call.services.settings.workspace,)
+
+
+def _may_enter(call: Call, path: Path) -> bool:
+    allowed = (*_roots(call), call.services.settings.workspace)
+    return call.person.role is Role.ADMIN or any(map(path.is_relative_to, allowed))
+
+
+def _is_folder(path: Path) -> bool:
+    """`Path.is_dir` raises for a name that is too long."""
+    return os.path.isdir(path)  # noqa: PTH112
+
+
+def _name(call: Call) -> str:
+    return fold(unquoted(call.args[0])[:100])
+
+
+async def _saved(call: Call) -> list[SavedWorkspace]:
+    return [one for one in await places(call).store.workspaces() if _may_enter(call, one.path)]
+
+
+async def _named(call: Call) -> SavedWorkspace:
+    if saved := next((one for one in await _saved(call) if one.name == _name(call)), None):
+        return saved
+    raise UserError(messages.NO_SUCH_NAME(name=_name(call)))
+
+
+COMMANDS = (
+    Command("cd", Role.USER, change_directory, messages.HELP_CD, "[path…]"),
+    Command("ws list", Role.USER, list_saved, messages.HELP_WS, aliases=("ws",)),
+    Command("ws save", Role.USER, save, messages.HELP_WS_SAVE, "<name>"),
+    Command("ws use", Role.USER, use, messages.HELP_WS_USE, "<name>"),
+    Command("ws remove", Role.USER, remove, messages.HELP_WS_REMOVE, "<name>"),
+)

@@ -1,0 +1,78 @@
+"""Repositories and scripted edits for the tests of workspaces."""
+
+import os
+import re
+import subprocess
+from pathlib import Path
+
+from dsh_lark.demo.model import Step, call
+
+LINES = "".join(f"line {number}\n" for number in range(1, 21))
+
+
+def git(folder, *arguments):
+    identity = ("-c", "user.name=Tester", "-c", "user.email=tester@example.com")
+    environment = {**os.environ, "GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
+    done = subprocess.run(["git", *identity, *map(str, arguments)], cwd=folder, env=environment, capture_output=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout.decode().strip()
+
+
+def put(folder, files):
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+
+
+def commit(folder, files):
+    put(folder, files)
+    git(folder, "add", "--", *files)
+    git(folder, "commit", "-m", "By hand")
+
+
+def repository(folder, files=None):
+    folder.mkdir(exist_ok=True)
+    git(folder, "init", "-b", "main")
+    commit(folder, files or {"app.txt": LINES})
+    return folder
+
+
+def contents(folder):
+    """Every file outside `.git`."""
+    files = (path for path in folder.rglob("*") if path.is_file() and ".git" not in path.relative_to(folder).parts)
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
+
+
+def writes(bot, name, content, *then):
+    """A task that creates a file."""
+    return bot.model.script(call("write", file_path=name, content=content), *(then or ["Written."]))
+
+
+def edits(bot, old, new, *then):
+    """A task that changes `app.txt`."""
+    change = call("edit", file_path="app.txt", old_string=old, new_string=new)
+    return bot.model.script(Step(tools=[("read", {"file_path": "app.txt"})]), change, *(then or ["Edited."]))
+
+
+async def room_in(bot, folder, *person):
+    room = bot.direct(*person)
+    assert "Now working in" in (await room.command(f"/cd {folder}")).text
+    return room
+
+
+def worktree_of(card):
+    return Path(re.search(r"worktree of its own, `(.+?)`", card.text)[1])
+
+
+async def press(room, card, label):
+    """The message that a button posts."""
+    last = room.chat.posts[-1]
+    await room.click(card, label)
+    return await room.sees(lambda post: post.card, last)
+
+
+async def confirm(room, card):
+    """What the card then says."""
+    await room.click(card, "Confirm")
+    await room.bot.until(lambda: "Confirm" not in card.buttons, "the confirmation to end")
+    return card.text
