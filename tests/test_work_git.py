@@ -202,8 +202,11 @@ def test_undo_spares_ignored_files_and_private_modes(place, store):
     put(place, {"log": "by hand"})
     assert undo(store, made) == ["log"]
     assert contents(place) == {
-        ".gitignore": b".env\ncache/\n", ".env": b"secret", "cache/data": b"1",
-        "key": b"old", "log": b"by hand",
+        ".gitignore": b".env\ncache/\n",
+        ".env": b"secret",
+        "cache/data": b"1",
+        "key": b"old",
+        "log": b"by hand",
     }
     assert (place / "key").stat().st_mode & 0o777 == 0o600
 

@@ -13,6 +13,7 @@ from dsh_lark.workspace.git import Git
 
 MOST_FILES = 50_000
 MOST_NEW_MEGABYTES = 500
+_MANY = 1000
 _ABSENT = "000000"
 _PLACEHOLDER = ".dsh-lark-placeholder"
 
@@ -71,7 +72,9 @@ def snapshot(git: Git, within: str) -> Snapshot:
     if gone := [path for path, exists in stale.items() if not exists]:
         git("update-index", "--force-remove", "-z", "--stdin", stdin=terminated(gone))
     if sizes:
-        git("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=terminated(sizes))
+        # Git streams what it takes for big files into one pack, where each would otherwise fill a block of the disk.
+        adding = replace(git, settings={**git.settings, "core.bigFileThreshold": "1"}) if len(sizes) > _MANY else git
+        adding("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=terminated(sizes))
     return Snapshot(git.line("write-tree"), ignored, files)
 
 
