@@ -1,6 +1,9 @@
 """From a task to its diff, undo, commit and merge, in the chat."""
 
+import os
 import re
+import sqlite3
+from contextlib import closing
 
 import anyio
 from harness import MEMBER, USER, bash, needs_sandbox
@@ -116,9 +119,10 @@ async def test_a_turn_that_a_crash_ended_can_be_undone(own_bot):
     bot = await own_bot.start()
     room = bot.direct()
     await room.ask(earlier := bot.model.script("Hello."))
-    message = room.say(crashed := writes(bot, "half", "1", hanging()))
+    message = room.say(crashed := writes(bot, "half", "1", last := hanging()))
     await room.sees("Thinking on.")
     await bot.kill()
+    last.hold.set()
     await bot.start()
     await room.ending(message)
     question = await room.command("/undo")
@@ -127,6 +131,23 @@ async def test_a_turn_that_a_crash_ended_can_be_undone(own_bot):
     await room.ask(after := bot.model.script("Fine."))
     assert earlier in (await bot.asked(after)).text and crashed not in (await bot.asked(after)).text
     assert contents(bot.workspace) == {}
+
+
+async def test_old_checkpoints_are_pruned_and_undo_works_without_a_gate(own_bot):
+    bot = await own_bot.start(adapter="headless")
+    old, recent = await room_in(bot, bot.folder()), await room_in(bot, kept := bot.folder())
+    await old.ask(writes(bot, "old", "1"))
+    (store,) = bot.state.glob("checkpoints/*")
+    await recent.ask(writes(bot, "recent", "2"))
+    await bot.stop()
+    os.utime(store, (1, 1))
+    with closing(sqlite3.connect(bot.state / "state.db")) as database, database:
+        database.execute("UPDATE checkpoints SET at = 1 WHERE folder != ?", [str(kept)])
+        database.execute("DELETE FROM facts WHERE name = 'checkpoints_pruned_at'")
+    await bot.start(adapter="headless")
+    assert "Files restored: 1" in await confirm(recent, await recent.command("/undo"))
+    assert "no turn to undo" in (await old.command("/undo")).text
+    assert contents(kept) == {} and not store.exists()
 
 
 async def test_a_shared_folder_and_one_too_large_are_named_on_the_card(bot, folder):
