@@ -147,7 +147,7 @@ async def test_old_checkpoints_are_pruned_and_undo_works_without_a_gate(own_bot)
     await bot.start(adapter="headless")
     assert "Files restored: 1" in await confirm(recent, await recent.command("/undo"))
     assert "no turn to undo" in (await old.command("/undo")).text
-    assert contents(kept) == {} and not store.exists()
+    assert contents(kept) == {} and not store.exists() and bot.logged("checkpoints_not_pruned") == []
 
 
 async def test_a_shared_folder_and_one_too_large_are_named_on_the_card(bot, folder):

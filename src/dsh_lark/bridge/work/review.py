@@ -121,7 +121,8 @@ class Review(TurnHook):
         self.recovered.set()
         database = self._services.store.database
         while True:
-            await anyio.sleep(min(_DAY, (await database.fact("checkpoints_pruned_at") or 0) + _DAY - time.time()))
+            since = time.time() - (await database.fact("checkpoints_pruned_at") or 0)
+            await anyio.sleep(_DAY - since if 0 <= since < _DAY else 0)
             with contained("checkpoints_not_pruned"):
                 await self._prune()
             await database.set_fact("checkpoints_pruned_at", time.time())
