@@ -7,7 +7,7 @@ from harness import Bot
 
 from dsh_lark.demo.model import Step
 
-ADAPTERS = ("sdk", "headless")
+ADAPTERS = ("sdk", "acp", "headless")
 
 
 @pytest.fixture(scope="module", params=ADAPTERS)

@@ -16,7 +16,8 @@ BOOT_SECONDS = 60
 
 
 class Link(Protocol):
-    is_open: bool
+    @property
+    def is_open(self) -> bool: ...
 
 
 L = TypeVar("L", bound=Link)

@@ -25,6 +25,10 @@ MODEL_FAILURES = {
         "找不到所选的模型提供方（{detail}）。请用 `/model` 重新选择。",
         "The chosen provider is unknown ({detail}). Choose again with `/model`.",
     ),
+    "LOGIN": Text(
+        "智能体要求先登录（{detail}）。请在本机用它自己的命令行登录后重试。",
+        "The agent wants a login ({detail}). Sign in with its own command line on the bot's machine, then retry.",
+    ),
 }
 OTHER_FAILURE = Text(
     "智能体出错（{code}）：{detail}。请重试；若仍失败，可发送 `/new` 开始新会话。",
@@ -34,6 +38,22 @@ MAX_TOKENS = Text(
     "回答达到长度上限而被截断。发送「继续」可接着写。",
     'The answer reached the length limit. Send "continue" for the rest.',
 )
+MAX_STEPS = Text(
+    "智能体达到了单轮步数上限。发送「继续」可接着做。",
+    'The agent reached its limit of steps for one turn. Send "continue" to go on.',
+)
+REFUSED = Text(
+    "智能体拒绝继续这个任务。请换个说法再试。", "The agent refused to go on with this. Try putting it another way."
+)
+NO_SUCH_MODEL = Text(
+    "智能体没有提供模型 {name:code}。请用 `/model` 重新选择。",
+    "The agent offers no model {name:code}. Choose again with `/model`.",
+)
+IMAGES_REFUSED = Text(
+    "当前模型不能看图，只把图片路径交给了它。可用 `/model` 换一个模型。",
+    "This model takes no images, so it got only their paths. Pick another with `/model`.",
+)
+WANTS_PERMISSION = Text("智能体请求执行下面的操作。", "The agent asks to do this.")
 COMPACTING = Text("上下文较长，正在压缩。", "The context is long, so it is being compacted.")
 RUNTIME_DIED = Text(
     "dsh 意外退出，正在重启。会话已保留，可以继续或重试。",
@@ -42,6 +62,18 @@ RUNTIME_DIED = Text(
 CANNOT_BOOT = Text(
     "dsh 无法启动：{detail}\n请管理员运行 `dsh-lark doctor`，或发送 `/safemode` 进入安全模式修复。",
     "dsh cannot start: {detail}\nAn admin can run `dsh-lark doctor`, or send `/safemode` to repair it from here.",
+)
+NO_RESPONSE = Text(
+    "智能体一分钟内没有回应。请重试；若仍失败，请管理员运行 `dsh-lark doctor`。",
+    "The agent did not respond within a minute. Retry, or have an admin run `dsh-lark doctor` if it persists.",
+)
+BAD_ACP_COMMAND = Text(
+    "无法解析 `DSH_LARK_ACP_COMMAND`（{detail}）。请检查其中的引号。",
+    "`DSH_LARK_ACP_COMMAND` cannot be read ({detail}). Check its quotes.",
+)
+OTHER_PROTOCOL = Text(
+    "智能体使用 ACP 协议第 {theirs} 版，而这里只支持第 {ours} 版。请更换 `DSH_LARK_ACP_COMMAND`。",
+    "The agent speaks version {theirs} of ACP, and the bot only version {ours}. Change `DSH_LARK_ACP_COMMAND`.",
 )
 SESSION_PROBLEMS = {
     "occupied": Text(

@@ -1,0 +1,88 @@
+"""Keeps one ACP agent running for all chats: dsh, or the command in `DSH_LARK_ACP_COMMAND`."""
+
+import os
+import shlex
+import shutil
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import anyio
+
+from dsh_lark.agents.acp.updates import option, route_of, values
+from dsh_lark.agents.keeper import BOOT_SECONDS, Keeper, report_exit
+from dsh_lark.config.settings import Settings
+from dsh_lark.core.agent import Adapter, Capability, Host, Model, Session, SessionSpec, ToolSpec
+from dsh_lark.core.text import UserError
+from dsh_lark.dsh import messages
+from dsh_lark.dsh.launch import Launch
+from dsh_lark.dsh.sandbox import sandbox_problem
+from dsh_lark.host.logs import log
+from dsh_lark.host.processes import Child, Command, spawn
+
+if TYPE_CHECKING:
+    from dsh_lark.agents.acp.agent import Agent
+
+_TUNING = {"insert": [{"id": "dsh-lark-acp", "name": Path(__file__).with_name("tuning.mjs").as_uri()}]}
+
+
+def create(settings: Settings, launch: Launch, tools: Sequence[ToolSpec]) -> Adapter:
+    try:
+        words = shlex.split(settings.acp_command, posix=os.name != "nt")
+    except ValueError as error:
+        raise UserError(messages.BAD_ACP_COMMAND(detail=error)) from None
+    return AcpAdapter(launch, tools, [word.strip('"') if os.name == "nt" else word for word in words])
+
+
+class AcpAdapter(Adapter):
+    capabilities = frozenset({Capability.APPROVALS, Capability.IMAGES, Capability.MODELS, Capability.HOST_TOOLS})
+
+    def __init__(self, launch: Launch, tools: Sequence[ToolSpec], program: Sequence[str]) -> None:
+        self._launch, self._tools, self._program = launch, tools, program
+        self._keeper: Keeper[Agent] = Keeper()
+
+    async def serve(self) -> None:
+        await self._keeper.serve(self._run)
+
+    async def open(self, spec: SessionSpec, host: Host) -> Session:
+        return await (await self._keeper.ready()).open(spec, host)
+
+    async def models(self) -> Sequence[Model]:
+        agent = await self._keeper.ready()
+        defaults = await agent.defaults()
+        efforts = tuple(filter(None, values(option(defaults, "thought_level"))))
+        routes = map(route_of, values(option(defaults, "model")) or ["default"])
+        return [Model(route.provider, route.model, agent.takes_images, efforts) for route in routes]
+
+    def _command(self) -> Command:
+        launch = self._launch
+        if not self._program:
+            self.sandboxed = not sandbox_problem()
+            return launch.command(launch.profile or "acp", [*launch.model_rows("acp"), _TUNING])
+        name, *arguments = self._program
+        found = shutil.which(Path(name).expanduser())  # On Windows it may be a `.cmd` file.
+        program = str(Path(found).absolute()) if found else name
+        return Command([program, *arguments], launch.env, launch.scratch, launch.owner, launch.grace)
+
+    async def _run(self) -> None:
+        async with spawn(await anyio.to_thread.run_sync(self._command)) as child, anyio.create_task_group() as tasks:
+            module = await anyio.to_thread.run_sync(import_module, "dsh_lark.agents.acp.agent")
+            agent: Agent = module.Agent(child, self._launch, self._tools, tasks)
+            tasks.start_soon(self._handshake, agent, child)
+            await agent.listen()
+            await report_exit(child, self._keeper.link is agent)
+            tasks.cancel_scope.cancel()
+
+    async def _handshake(self, agent: "Agent", child: Child) -> None:
+        try:
+            with anyio.fail_after(BOOT_SECONDS):
+                await agent.initialize()
+        except TimeoutError:
+            raise UserError(messages.NO_RESPONSE) from None
+        except UserError:
+            if agent.is_open:  # Otherwise its last words say more.
+                raise
+        else:
+            self._keeper.up(agent)
+            log.info("dsh_ready", pid=child.process.pid, sandboxed=self.sandboxed)

@@ -1,0 +1,131 @@
+"""One running ACP agent, and its sessions."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import anyio
+from anyio.abc import TaskGroup
+
+from dsh_lark import __version__
+from dsh_lark.agents.acp.mcp import ToolServer
+from dsh_lark.agents.acp.session import AcpSession
+from dsh_lark.agents.acp.updates import Refused
+from dsh_lark.agents.acp.wire import Wire
+from dsh_lark.agents.keeper import BOOT_SECONDS
+from dsh_lark.core.agent import Host, SessionSpec, SessionUnusable, ToolSpec
+from dsh_lark.core.chat import Json
+from dsh_lark.core.text import UserError
+from dsh_lark.dsh import messages, translate
+from dsh_lark.dsh.launch import Launch
+from dsh_lark.host.logs import log
+from dsh_lark.host.processes import Child
+
+_PROTOCOL = 1
+
+
+class Agent:
+    def __init__(self, child: Child, launch: Launch, tools: Sequence[ToolSpec], tasks: TaskGroup) -> None:
+        self.wire = Wire(child.stdout, child.stdin, self._handle)
+        self.tasks, self.grace, self.route = tasks, launch.grace, launch.route
+        self._launch = launch
+        self._tools = ToolServer(tools)
+        self._offers: Json = {}
+        self._defaults: Sequence[Json] | None = None
+        self._sessions: dict[str, AcpSession] = {}
+
+    @property
+    def is_open(self) -> bool:
+        return self.wire.is_open
+
+    @property
+    def takes_images(self) -> bool:
+        return bool(self._offers.get("promptCapabilities", {}).get("image"))
+
+    @property
+    def reopens(self) -> str:
+        """The method that opens a stored session, if the agent has one."""
+        return "session/resume" if self.can("resume") else "session/load" if self._offers.get("loadSession") else ""
+
+    def can(self, action: str) -> bool:
+        return self._offers.get("sessionCapabilities", {}).get(action) is not None
+
+    async def initialize(self) -> None:
+        """We offer no files or terminal of our own, so the agent uses its own."""
+        await self.tasks.start(self._tools.serve)
+        reply = await self.wire.request(
+            "initialize",
+            protocolVersion=_PROTOCOL,
+            clientCapabilities={},
+            clientInfo={"name": "dsh-lark", "version": __version__},
+        )
+        if reply["protocolVersion"] != _PROTOCOL:
+            raise UserError(messages.OTHER_PROTOCOL(theirs=reply["protocolVersion"], ours=_PROTOCOL))
+        self._offers = reply.get("agentCapabilities") or {}
+
+    async def listen(self) -> None:
+        """Returns when the process closes its output."""
+        try:
+            await self.wire.serve()
+        finally:
+            for session in list(self._sessions.values()):
+                session.died()
+
+    def kill(self) -> None:
+        log.warning("acp_agent_ignores_cancel")
+        self.tasks.cancel_scope.cancel()
+
+    async def open(self, spec: SessionSpec, host: Host) -> AcpSession:
+        if spec.id in self._sessions:
+            raise translate.unusable("occupied")
+        servers = self._tools.admit(host)
+        try:
+            # Given up half-way, the session would stay open in the agent with nobody to close it.
+            with anyio.move_on_after(BOOT_SECONDS, shield=True):
+                reply = await (self._reopen(spec, servers) if spec.id else self._create(spec.cwd, servers))
+                session = AcpSession(
+                    spec.id or reply["sessionId"], self, host, reply.get("configOptions") or (), servers
+                )
+                self._sessions[session.id] = session
+                return session
+            raise UserError(messages.NO_RESPONSE)
+        except UserError:
+            self._tools.dismiss(servers)
+            raise
+
+    def release(self, session: AcpSession) -> bool:
+        """Whether the agent still has it open."""
+        self._tools.dismiss(session.servers)
+        return self._sessions.get(session.id) is session and bool(self._sessions.pop(session.id)) and self.is_open
+
+    async def defaults(self) -> Sequence[Json]:
+        """The options of a new session. ACP tells them only to someone who creates one."""
+        if self._defaults is None:
+            session_id = (await self._create(self._launch.scratch, []))["sessionId"]
+            if self.can("close"):
+                with suppress(Refused):
+                    await self.wire.request("session/close", sessionId=session_id)
+                await anyio.to_thread.run_sync(self._launch.forget, session_id)
+        return self._defaults or ()
+
+    async def _create(self, cwd: Path, servers: list[Json]) -> Json:
+        reply = await self.wire.request("session/new", cwd=str(cwd), mcpServers=servers)
+        self._defaults = reply.get("configOptions") or ()
+        return reply
+
+    async def _reopen(self, spec: SessionSpec, servers: list[Json]) -> Json:
+        """The history that `session/load` replays goes unheard, since the session is not yet listed."""
+        if not self.reopens:
+            raise translate.unusable("missing")
+        try:
+            return await self.wire.request(self.reopens, sessionId=spec.id, cwd=str(spec.cwd), mcpServers=servers)
+        except Refused as error:
+            if error.needs_login:
+                raise
+            # Agents do not agree on an error for a session that they have lost.
+            known = translate.session_error(error.detail)
+            raise (known if isinstance(known, SessionUnusable) else translate.unusable("missing")) from error
+
+    async def _handle(self, method: str, params: Json) -> Json | None:
+        session = self._sessions.get(params.get("sessionId", ""))
+        return await session.handle(method, params) if session else None

@@ -1,0 +1,179 @@
+"""One session of an ACP agent."""
+
+import base64
+import json
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+import anyio
+
+from dsh_lark.agents.acp.updates import ENDINGS, Updates, option, route_of, values
+from dsh_lark.agents.images import with_images_if_taken
+from dsh_lark.core import events as ev
+from dsh_lark.core.agent import Host, Options, Prompt, Question, Route, Session
+from dsh_lark.core.chat import Json
+from dsh_lark.core.signal import Signal
+from dsh_lark.core.text import UserError, verbatim
+from dsh_lark.dsh import messages, translate
+from dsh_lark.host.logs import explain
+
+if TYPE_CHECKING:
+    from dsh_lark.agents.acp.agent import Agent
+
+_QUIET_SECONDS = 2
+
+
+class AcpSession(Session):
+    def __init__(
+        self, session_id: str, agent: "Agent", host: Host, config: Sequence[Json], servers: list[Json]
+    ) -> None:
+        self.id, self.servers = session_id, servers
+        self._agent, self._host, self._config = agent, host, config
+        self._turn: Updates | None = None
+        self._failure: ev.Ended | None = None
+        self._muted = True
+        """From a stop, or from opening, to the next prompt."""
+        self._heard = 0
+        self._changed = Signal()
+
+    async def prompt(self, prompt: Prompt, options: Options) -> None:
+        await self._choose(options.route)
+        self._muted = False
+        self._agent.tasks.start_soon(self._converse, self._begin(), prompt)
+        try:
+            await self._changed.until(lambda: not self._turn)
+        except anyio.get_cancelled_exc_class():
+            self._muted = True  # A stop follows, and its open permission requests must not count as rejected.
+            raise
+
+    async def stop(self) -> None:
+        agent, self._muted = self._agent, True
+        self._changed.notify()
+        await agent.wire.notify("session/cancel", sessionId=self.id)
+        if not await self._changed.until(lambda: not self._turn, agent.grace):
+            self.alive = False
+            agent.kill()
+        elif agent.can("close") and agent.reopens:
+            await self.close()  # Cancelling leaves dsh's subagents and jobs running.
+
+    async def close(self) -> None:
+        self.alive, self._muted = False, True
+        if self._agent.release(self):
+            if self._agent.can("close"):
+                await self._agent.wire.request("session/close", sessionId=self.id)
+            else:
+                await self._agent.wire.notify("session/cancel", sessionId=self.id)
+
+    def died(self) -> None:
+        self.alive = False
+        self._end(self._turn, ev.Ended("interrupted", messages.RUNTIME_DIED))
+
+    async def handle(self, method: str, params: Json) -> Json | None:
+        if method == "session/request_permission":
+            chosen = await self._permit(params["toolCall"], params["options"])
+            allowed = {"outcome": "selected", "optionId": chosen["optionId"]} if chosen and not self._muted else None
+            return {"outcome": allowed or {"outcome": "cancelled"}}
+        if method == "session/update":
+            self._updated(params["update"])
+        elif method == "_dsh/failed":
+            self._failure = translate.ending(params["reason"])
+            self._changed.notify()
+        return None
+
+    def _updated(self, update: Json) -> None:
+        if update["sessionUpdate"] == "config_option_update":
+            self._config = update["configOptions"]
+        if self._muted:
+            return
+        if not self._turn and update["sessionUpdate"] in ("agent_message_chunk", "tool_call"):
+            self._agent.tasks.start_soon(self._follow_unprompted, self._begin())
+        for event in self._turn.read(update) if self._turn else ():
+            self._host.emit(event)
+        self._heard += 1
+        self._changed.notify()
+
+    def _begin(self) -> Updates:
+        model = route_of(option(self._config, "model").get("currentValue", "")).model
+        self._turn, self._failure = Updates(model), None
+        self._host.emit(ev.TurnStarted())
+        return self._turn
+
+    def _end(self, turn: Updates | None, ending: ev.Ended) -> None:
+        if turn and turn is self._turn:
+            self._turn = None
+            self._host.emit(ending)
+            self._changed.notify()
+
+    async def _converse(self, turn: Updates, prompt: Prompt) -> None:
+        async def send(prompt: Prompt) -> Json:
+            images = [
+                {"type": "image", "data": base64.b64encode(image.data).decode(), "mimeType": image.media_type}
+                for image in prompt.images
+            ]
+            blocks = [{"type": "text", "text": prompt.text}, *images]
+            return await self._agent.wire.request("session/prompt", sessionId=self.id, prompt=blocks)
+
+        try:
+            reply = await with_images_if_taken(send, prompt, self._host)
+            self._end(turn, ENDINGS.get(reply["stopReason"], ev.Ended("done")))
+        except Exception as error:
+            if self._agent.wire.is_open:
+                self._end(turn, self._failure or ev.Ended("failed", explain(error, "acp_turn_failed")))
+            else:
+                self.died()
+
+    async def _follow_unprompted(self, turn: Updates) -> None:
+        """ACP marks the end only of a turn that was prompted. This one ends with a reply that nothing follows."""
+        while turn is self._turn and not (self._muted or self._failure):
+            heard = self._heard
+            if not await self._changed.until(
+                lambda: self._heard != heard or self._muted or self._failure,  # noqa: B023
+                _QUIET_SECONDS if turn.has_answered else None,
+            ):
+                break
+        self._end(turn, self._failure or ev.Ended("done"))
+
+    async def _permit(self, fields: Json, offered: Sequence[Json]) -> Json | None:
+        """Our "allow" may stand only for a choice that lasts once. Any other offer is put as the agent made it."""
+        if self._muted or not self._turn:
+            return None
+        call = self._turn.to_approve(fields)
+        once = [choice for choice in offered if choice["kind"] == "allow_once"]
+        with suppress(UserError):
+            if len(once) == 1:
+                why = call.arguments.get("justification") or fields.get("title")
+                if await self._host.approve(call, verbatim(why) if why else messages.WANTS_PERMISSION):
+                    return once[0]
+                return next((choice for choice in offered if choice["kind"] == "reject_once"), None)
+            labels = tuple((choice["name"], choice["kind"].replace("_", " ")) for choice in offered)
+            detail = json.dumps(call.arguments, ensure_ascii=False)
+            answers = await self._host.ask([Question(call.id, fields.get("title") or call.name, "", detail, labels)])
+            return next((choice for choice in offered if answers and choice["name"] in answers[0].selected), None)
+        return None
+
+    async def _choose(self, route: Route) -> None:
+        """A session keeps its last model, so the default has to be chosen too."""
+        if not option(self._config, "model"):
+            return
+        defaults = await self._agent.defaults()
+        offered = [*values(option(defaults, "model")), *values(option(self._config, "model"))]
+        wanted = route if route.model or route.provider else self._agent.route
+        fitting = (
+            value
+            for value in offered
+            if wanted.provider in ("", route_of(value).provider) and wanted.model in ("", route_of(value).model)
+        )
+        if (model := next(fitting, None)) is None:
+            raise UserError(messages.NO_SUCH_MODEL(name=wanted.model or wanted.provider))
+        await self._set("model", model)
+        effort = route.effort or option(defaults, "thought_level").get("currentValue", "")
+        if route.effort or effort in values(option(self._config, "thought_level")):
+            await self._set("thought_level", effort)
+
+    async def _set(self, category: str, value: str) -> None:
+        if (selector := option(self._config, category)) and selector["currentValue"] != value:
+            reply = await self._agent.wire.request(
+                "session/set_config_option", sessionId=self.id, configId=selector["id"], value=value
+            )
+            self._config = reply["configOptions"]

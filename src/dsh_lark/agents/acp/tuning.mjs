@@ -1,0 +1,23 @@
+// Runs inside dsh beside its stock ACP server, for three things that the protocol has no words for.
+export const name = 'dsh-lark-acp'
+export const inject = ['loader', 'permissionPresets']
+
+export async function apply(ctx) {
+  // A stored session keeps the permission and the queued prompts that another client left in it.
+  ctx.on('agent/created', ({ agent }) => {
+    if (agent.session.header.origin === 'subagent') return
+    ctx.permissionPresets.set(agent.session, 'workspace-write')
+    agent.cancel({ kind: 'user' })
+  })
+
+  // ACP's error has only a model failure's message, while its code decides what the user can do.
+  ctx.on('session/event', (session, { type, data }) => {
+    if (type !== 'turn/end' || data.reason.kind !== 'error') return
+    const params = { sessionId: session.id, reason: data.reason }
+    process.stdout.write(`${JSON.stringify({ jsonrpc: '2.0', method: '_dsh/failed', params })}\n`)
+  })
+
+  // An MCP call would otherwise end after a minute, also one that waits for a person.
+  const { Config } = await ctx.loader.import('@deepseek-ai/dsh-mcp-client')
+  for (const transport of Config.list) transport.dict.toolCallTimeoutMs.meta.default = 2 ** 31 - 1
+}

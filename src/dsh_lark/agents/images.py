@@ -1,0 +1,23 @@
+"""Sending images over a protocol that does not say which models take them."""
+
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
+
+from dsh_lark.core.agent import Host, Prompt
+from dsh_lark.core.events import Notice
+from dsh_lark.core.text import UserError
+from dsh_lark.dsh import messages
+
+T = TypeVar("T")
+_REFUSALS = ("does not declare image input", "does not support image input")
+
+
+async def with_images_if_taken(send: Callable[[Prompt], Awaitable[T]], prompt: Prompt, host: Host) -> T:
+    """dsh refuses such a prompt whole, so it is safe to send again. Its text has each image's path."""
+    try:
+        return await send(prompt)
+    except UserError as error:
+        if not (prompt.images and any(phrase in str(error) for phrase in _REFUSALS)):
+            raise
+    host.emit(Notice(messages.IMAGES_REFUSED))
+    return await send(Prompt(prompt.text))
