@@ -1,21 +1,66 @@
-"""What every adapter must do, on the real dsh."""
+"""What every adapter must do, on the real dsh, and that it has each capability that it declares."""
+
+import io
+import re
+from contextlib import AsyncExitStack
+from pathlib import Path
 
 import anyio
 import psutil
 import pytest
-from harness import Bot
+import qrcode
+from harness import MEMBER, Bot, bash, escalated, has_ended, needs_sandbox
 
-from dsh_lark.demo.model import Step
+from dsh_lark.agents import create_adapter
+from dsh_lark.config.settings import Settings
+from dsh_lark.core.agent import Capability
+from dsh_lark.demo.model import Step, call
+from dsh_lark.dsh.launch import Launch
 
-ADAPTERS = ("sdk", "acp", "headless")
-
-
-@pytest.fixture(scope="module", params=ADAPTERS)
-async def bot(request, scratch):
-    async with Bot.create(scratch / f"contract-{request.param}", adapter=request.param) as bot:
-        yield await bot.start()
+ADAPTERS = ("sdk", "acp", "web", "headless")
 
 
+def capabilities(name):
+    return create_adapter(name, Settings(acp_command="", web_url=""), Launch(Path(), Path(), {}, "")).capabilities
+
+
+def having(capability):
+    """The sdk adapter's capabilities have tests of their own."""
+    names = [name for name in ADAPTERS if name != "sdk" and capability in capabilities(name)]
+    return pytest.mark.parametrize("bot", names, indirect=True)
+
+
+every = pytest.mark.parametrize("bot", ADAPTERS, indirect=True)
+
+
+@pytest.fixture(scope="module")
+async def bots(scratch):
+    async with AsyncExitStack() as stack:
+        yield {
+            name: await stack.enter_async_context(Bot.create(scratch / f"contract-{name}", adapter=name))
+            for name in ADAPTERS
+        }
+
+
+@pytest.fixture
+async def bot(request, bots):
+    bot = bots[request.param]
+    yield bot if bot.process else await bot.start()
+    assert bot.platform.refused == []
+    assert '"level": "error"' not in bot.output
+
+
+def test_the_table_in_the_docs_is_what_the_adapters_declare():
+    page = (Path(__file__).parent.parent / "docs" / "adapters.md").read_text()
+    assert f"| Capability | Meaning | {' | '.join(ADAPTERS)} |" in page
+    rows = re.findall(r"^\| `([a-z-]+)` \|[^|]+\|((?: (?:yes|no) \|){4})$", page, re.MULTILINE)
+    assert {name: re.findall("yes|no", cells) for name, cells in rows} == {
+        capability.value: ["yes" if capability in capabilities(name) else "no" for name in ADAPTERS]
+        for capability in Capability
+    }
+
+
+@every
 async def test_it_answers_runs_tools_and_remembers_also_after_a_restart(bot):
     room, long = bot.direct(), "长" * 3000 + " The end."
     first = bot.model.script(
@@ -41,6 +86,7 @@ async def test_it_answers_runs_tools_and_remembers_also_after_a_restart(bot):
     assert long in request.text
 
 
+@every
 async def test_stop_and_a_killed_runtime_end_the_turn_and_keep_the_session(bot):
     room = bot.direct()
     message = room.say(stopped := bot.model.script(Step("Half", hold=anyio.Event())))
@@ -61,7 +107,87 @@ async def test_stop_and_a_killed_runtime_end_the_turn_and_keep_the_session(bot):
     assert len(bot.model.asked(stopped)) == len(bot.model.asked(killed)) == 1
 
 
+@every
 async def test_a_model_error_fails_the_turn_and_names_the_next_step(bot):
     card = await bot.direct().ask(bot.model.script(Step(status=401)))
     assert "❌ Failed" in card.text
     assert "/key set" in card.text
+
+
+@having(Capability.APPROVALS)
+async def test_an_approval_shows_the_command_and_decides_whether_it_runs(bot):
+    room, allowed, rejected = bot.direct(), bot.rig.folder / "allowed", bot.rig.folder / "rejected"
+    message = room.say(bot.model.script(escalated(f"touch {allowed}"), escalated(f"touch {rejected}"), "Fine."))
+    await room.click(await room.sees(lambda post: "Reject" in post.buttons and str(allowed) in post.text), "Allow once")
+    await room.click(await room.sees(lambda post: "Reject" in post.buttons and str(rejected) in post.text), "Reject")
+    assert "Fine." in (await room.ending(message)).text
+    assert allowed.exists() and not rejected.exists()
+
+    room = bot.direct()
+    room.say(bot.model.script(escalated(f"touch {rejected}")))
+    await room.sees(lambda post: "Reject" in post.buttons)
+    room.say("/stop")
+    await room.sees("expired")
+    assert "Next." in (await room.ask(bot.model.script("Next."))).text
+    assert not rejected.exists()
+
+
+@having(Capability.HOST_TOOLS)
+async def test_the_chat_tools_act_in_the_chat_of_their_session(bot):
+    prefix = "mcp__chat__" * (bot.settings["adapter"] == "acp")
+    (bot.workspace / "report.txt").write_text("findings")
+    one, two = bot.direct(), bot.direct()
+    asking = bot.model.script(
+        call(f"{prefix}lark_ask_user", question="Which colour?", kind="single", options=["Red", "Blue"]),
+        call(f"{prefix}lark_send_file", path="/etc/hosts"),
+        call(f"{prefix}lark_send_file", path="report.txt"),
+    )
+    message = one.say(asking)
+    card = await one.sees(lambda post: "Blue" in post.buttons)
+    await two.ask(bot.model.script(call(f"{prefix}lark_notify", text="Ring ring")))
+    await two.sees(lambda post: post.card is None and "Ring ring" in post.text)
+    await one.click(card, "Blue")
+    await one.ending(message)
+    assert await one.file() == ("report.txt", b"findings")
+    answer, outside, _ = (await bot.asked(asking, 4)).tool_results
+    assert answer == "Blue" and "outside" in outside
+    assert not any("Ring ring" in post.text for post in one.posts)
+
+
+@having(Capability.IMAGES)
+async def test_an_image_reaches_the_model(bot):
+    room, picture = bot.direct(), io.BytesIO()
+    qrcode.make("x").convert("RGB").save(picture, "PNG")
+    room.say({"image_key": bot.world.add_file("", picture.getvalue(), "img")}, kind="image")
+    await room.ask(task := bot.model.script("Seen."))
+    request = await bot.asked(task)
+    assert sum(block["type"] == "image" for message in request.body["messages"] for block in message["content"]) == 1
+
+
+@needs_sandbox
+@having(Capability.APPROVALS)
+async def test_stop_ends_subagents_and_background_jobs(bot):
+    room, go_on = bot.direct(), anyio.Event()
+    child = bot.model.script(Step("Child", hold=go_on, tools=[("glob", {"pattern": "*"})]), "Child again.")
+    task = bot.model.script(
+        bash("sleep 986", run_in_background=True),
+        call("subagent", description="Help", prompt=child),
+        Step("Waiting", hold=anyio.Event()),
+    )
+    message = room.say(task)
+    await bot.asked(child)
+    await bot.asked(task, 3)
+    room.say("/stop")
+    await room.ending(message)
+    go_on.set()
+    assert "Next." in (await room.ask(bot.model.script("Next."))).text
+    assert not any(process.cmdline() == ["sleep", "986"] for process in bot.dsh().children(recursive=True))
+    assert len(bot.model.asked(child)) == 1
+    assert sum(map(has_ended, room.posts)) == 2
+
+
+@pytest.mark.parametrize("bot", ADAPTERS[1:], indirect=True)
+async def test_without_a_gate_it_refuses_a_group_member(bot):
+    task = bot.model.script("Never.")
+    assert "cannot restrict" in (await bot.group().ask(task, MEMBER)).text
+    assert bot.model.asked(task) == []

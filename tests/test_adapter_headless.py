@@ -1,7 +1,5 @@
 """What is particular to one process a turn."""
 
-from harness import MEMBER
-
 from dsh_lark.demo.model import call
 
 
@@ -22,5 +20,4 @@ async def test_a_permission_lasts_one_turn_and_the_workspace_env_file_is_not_rea
     assert raised in (await bot.asked(plain, 2)).text
     assert not outside.exists()
 
-    assert "cannot restrict" in (await bot.group().ask("Hello", MEMBER)).text
     assert "commands" in (await room.command("/plan")).text

@@ -65,10 +65,9 @@ class Keeper(Generic[L]):
         return self.link if self.link and self.link.is_open else None
 
 
-async def report_exit(child: Child, booted: bool) -> None:
-    """For a runtime that has closed its output. Raises if it never became ready."""
+async def report_exit(child: Child) -> UserError:
+    """Logs a runtime that has closed its output. Returns the error to raise if it never became ready."""
     with anyio.move_on_after(1):
         await child.process.wait()
     log.warning("dsh_exited", code=child.process.returncode, stderr=child.last_words)
-    if not booted:
-        raise UserError(messages.CANNOT_BOOT(detail=child.last_words[-600:] or f"exit code {child.process.returncode}"))
+    return UserError(messages.CANNOT_BOOT(detail=child.last_words[-600:] or f"exit code {child.process.returncode}"))

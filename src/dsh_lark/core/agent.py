@@ -142,7 +142,13 @@ class SessionUnusable(UserError):
 class Host(Protocol):
     """What a session calls back. Cancelling a call withdraws the prompt that it opened."""
 
+    relayed: str
+    """The id of the shared session whose turns are wanted also when another client starts them."""
+
     def emit(self, event: AgentEvent) -> None: ...
+
+    def answered_elsewhere(self, key: str, outcome: bool | Sequence[Answer]) -> None:
+        """Another client settled a prompt first. The key is the call's id, or the first question's."""
 
     async def gate(self, call: ToolUse, origin: Origin) -> str | None:
         """The reason to refuse a tool call, if there is one."""

@@ -75,6 +75,25 @@ OTHER_PROTOCOL = Text(
     "智能体使用 ACP 协议第 {theirs} 版，而这里只支持第 {ours} 版。请更换 `DSH_LARK_ACP_COMMAND`。",
     "The agent speaks version {theirs} of ACP, and the bot only version {ours}. Change `DSH_LARK_ACP_COMMAND`.",
 )
+WEB_UNREACHABLE = Text(
+    "连不上 dsh web（{url:code}）：{detail}。请确认它正在运行后重试。",
+    "dsh web at {url:code} is unreachable: {detail}. Make sure that it is running, then retry.",
+)
+WEB_LOGIN = Text(
+    "dsh web（{url:code}）需要登录。请在本机运行 `dsh-lark web <它启动时打印的地址>`。",
+    "dsh web at {url:code} wants a login. On the bot's machine, run `dsh-lark web <the address that it printed>`.",
+)
+FROM_BROWSER = Text("🖥 来自浏览器：{text}", "🖥 From the browser: {text}")
+BROWSER_BUSY = Text(
+    "这个会话正在执行浏览器发起的任务，等它结束后开始。",
+    "This session is busy with a task from the browser. This one starts after it.",
+)
+BROWSER_ALLOWED = Text("浏览器抢先作答：已允许。", "The browser answered first, and allowed it.")
+BROWSER_REJECTED = Text("浏览器抢先作答：已拒绝。", "The browser answered first, and rejected it.")
+NOT_IN_A_CHAT = Text(
+    "这个任务来自浏览器，没有绑定到任何聊天。管理员可以在聊天里用 `/session` 绑定。",
+    "This task is not connected to a chat. An admin can bind its session to one with `/session` there.",
+)
 SESSION_PROBLEMS = {
     "occupied": Text(
         "这个会话正被另一个 dsh 进程使用。请先关闭那边，或发送 `/new` 开始新会话。",

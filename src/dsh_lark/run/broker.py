@@ -28,6 +28,7 @@ from dsh_lark.run.grants import Grant, Grants, action
 
 COMMAND = "answer"
 """Buttons run `/answer <id> [choice]`, which whoever dispatches commands passes to `settle`."""
+_BROWSER = "browser"
 _MOST_QUESTIONS = 10
 _MOST_OPTIONS = 60
 
@@ -58,6 +59,8 @@ class OpenPrompt:
     controls: Callable[[str], list[Json]]
     """Given the command line that answers it."""
     read: Callable[[str, answers.Form], Reply | None]
+    key: str
+    """The agent's name for it."""
     admin_only: bool = False
     id: str = field(default_factory=lambda: secrets.token_hex(6))
     sent: Sent | None = None
@@ -82,9 +85,11 @@ class OpenPrompt:
                 ", ".join(filter(None, (*answer.selected, answer.custom))) for answer in self.reply.answers
             )
             verdict = messages.WITH_WORDS(verdict=verdict, words=clip(words, 500))
-        return cards.settled(
-            self.title, self.body, verdict, self.decider, "grey" if self.reply.verdict == "reject" else "green"
-        )
+        colour: kit.Colour = "grey" if self.reply.verdict == "reject" else "green"
+        if self.decider == _BROWSER:
+            outcome = kit.markdown(messages.IN_BROWSER(verdict=verdict))
+            return kit.card(*self.body, kit.rule(), outcome, title=self.title, colour=colour)
+        return cards.settled(self.title, self.body, verdict, self.decider, colour)
 
 
 class Broker:
@@ -109,7 +114,7 @@ class Broker:
         title, body = card_messages.APPROVAL_TITLE(name=call.name), cards.approval_body(call, reason)
         admin_only = asker.role < Role.USER
         controls = partial(cards.approval_controls, admin_only=admin_only)
-        reply = await self._put(OpenPrompt(to, asker, title, subject, body, controls, read, admin_only))
+        reply = await self._put(OpenPrompt(to, asker, title, subject, body, controls, read, call.id, admin_only))
         if reply.verdict == "hour":
             self.grants.add(Grant(grant.scope, grant.person, grant.action, subject))
         return reply.verdict != "reject"
@@ -128,7 +133,7 @@ class Broker:
 
         subject = clip(redact(questions[0].text), 500)
         body, controls = cards.question_body(questions), partial(cards.question_controls, questions)
-        prompt = OpenPrompt(to, asker, card_messages.QUESTION_TITLE, subject, body, controls, read)
+        prompt = OpenPrompt(to, asker, card_messages.QUESTION_TITLE, subject, body, controls, read, questions[0].id)
         return (await self._put(prompt)).answers
 
     def settle(self, scope: Scope, person: Person, words: str, form: answers.Form) -> Card:
@@ -141,7 +146,7 @@ class Broker:
             raise UserError(messages.ADMIN_DECIDES if prompt.admin_only else messages.NOT_YOURS)
         if not (reply := prompt.read(choice, form)):
             raise UserError(messages.INCOMPLETE)
-        self._settle(prompt, person, reply)
+        self._settle(prompt, person.id, reply)
         return prompt.closing_card()
 
     def settle_typed(self, scope: Scope, person: Person, typed: str, sent_at: float = math.inf) -> bool:
@@ -153,13 +158,20 @@ class Broker:
             if seen and meant and (reply := prompt.read(typed, {})):
                 if not prompt.accepts(person):
                     raise UserError(messages.ADMIN_DECIDES if prompt.admin_only else messages.NOT_YOURS)
-                self._settle(prompt, person, reply)
+                self._settle(prompt, person.id, reply)
                 return True
         return False
 
-    def _settle(self, prompt: OpenPrompt, person: Person, reply: Reply) -> None:
+    def settle_elsewhere(self, scope: Scope, key: str, outcome: bool | Sequence[Answer]) -> None:
+        """Closes the card of a prompt that was answered in the browser, with that answer."""
+        reply = Reply("allow" if outcome else "reject") if isinstance(outcome, bool) else Reply("answer", outcome)
+        for prompt in list(self.open.values()):
+            if (prompt.to.scope, prompt.key) == (scope, key):
+                self._settle(prompt, _BROWSER, reply)
+
+    def _settle(self, prompt: OpenPrompt, decider: str, reply: Reply) -> None:
         del self.open[prompt.id]
-        prompt.reply, prompt.decider = reply, person.id
+        prompt.reply, prompt.decider = reply, decider
         prompt.settled.set()
 
     async def _review(self, to: Address, asker: Person, question: Question) -> Sequence[Answer]:
@@ -175,7 +187,9 @@ class Broker:
             return Reply("feedback" if given[0].custom else "approve", given) if given else None
 
         body = [*map(kit.page, pages[-1:]), *[kit.markdown(card_messages.CUT_SHORT)] * floods]
-        prompt = OpenPrompt(to, asker, card_messages.PLAN_TITLE, clip(plan, 200), body, cards.plan_controls, read)
+        prompt = OpenPrompt(
+            to, asker, card_messages.PLAN_TITLE, clip(plan, 200), body, cards.plan_controls, read, question.id
+        )
         return (await self._put(prompt)).answers
 
     async def _put(self, prompt: OpenPrompt) -> Reply:
@@ -189,7 +203,8 @@ class Broker:
             prompt.settled.set()
         if not prompt.reply:
             raise UserError(prompt.failure or messages.PROMPT_OVER)
-        await self._record(prompt, prompt.reply.verdict)
+        with anyio.CancelScope(shield=True):  # After the browser's answer, the turn may end at any moment.
+            await self._record(prompt, prompt.reply.verdict)
         return prompt.reply
 
     async def _attend(self, prompt: OpenPrompt) -> None:

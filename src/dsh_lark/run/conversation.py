@@ -41,6 +41,7 @@ class Conversation:
         self.session: Session | None = None
         self.run: Run | None = None
         """The run in progress, or else the last one."""
+        self.relayed = ""
         self._on_unprompted = on_unprompted
         self._rights: dict[str, Rights] = {}
         self._owner = ""
@@ -121,6 +122,10 @@ class Conversation:
             self._on_unprompted()
         if self.run:
             self.run.apply(event)
+
+    def answered_elsewhere(self, key: str, outcome: bool | Sequence[Answer]) -> None:
+        if self.run:
+            self.runtime.broker.settle_elsewhere(self.turn.to.scope, key, outcome)
 
     async def gate(self, call: ev.ToolUse, origin: Origin) -> str | None:
         for preparation in self.run.tools_wait_for if self.run else ():

@@ -38,6 +38,7 @@ VERDICTS = {
     "set": Text("⚙️ 已设置", "⚙️ Set"),
 }
 WITH_WORDS = Text("{verdict}：{words}", "{verdict}: {words}")
+IN_BROWSER = Text("{verdict}（在浏览器中）", "{verdict} (in the browser)")
 TOO_MANY_QUESTIONS = Text(
     "一张卡片最多放 {questions} 个问题、共 {options} 个选项。请分几次提问。",
     "A card holds 1 to {questions} questions with {options} options in all. Ask in several rounds.",

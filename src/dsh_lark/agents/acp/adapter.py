@@ -71,7 +71,9 @@ class AcpAdapter(Adapter):
             agent: Agent = module.Agent(child, self._launch, self._tools, tasks)
             tasks.start_soon(self._handshake, agent, child)
             await agent.listen()
-            await report_exit(child, self._keeper.link is agent)
+            failure = await report_exit(child)
+            if self._keeper.link is not agent:
+                raise failure
             tasks.cancel_scope.cancel()
 
     async def _handshake(self, agent: "Agent", child: Child) -> None:

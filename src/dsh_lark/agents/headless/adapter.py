@@ -115,6 +115,9 @@ class HeadlessSession(Session):
                     self._host.emit(event)
         if not (output.ending and output.started):
             self.alive = False  # Opening it again finds out whether its log is still there.
-        if not output.ending:
-            await report_exit(child, output.started)
-        return output.ending or ev.Ended("interrupted", messages.RUNTIME_DIED)
+        if output.ending:
+            return output.ending
+        failure = await report_exit(child)
+        if not output.started:
+            raise failure
+        return ev.Ended("interrupted", messages.RUNTIME_DIED)

@@ -76,12 +76,13 @@ class SdkAdapter(Adapter):
             try:
                 await peer.read()
             finally:
-                booted = self._keeper.link is peer
                 for session in self._sessions.values():
                     session.alive = False
                     session.host.emit(ev.Ended("interrupted", messages.RUNTIME_DIED))
                 self._sessions.clear()
-            await report_exit(child, booted)
+            failure = await report_exit(child)
+        if self._keeper.link is not peer:
+            raise failure
 
     async def _handshake(self, child: Child, peer: Peer) -> None:
         launch, warm_up = self._launch, f"warm-up-{uuid.uuid4()}"

@@ -1,0 +1,188 @@
+"""Launches a dsh web server, or attaches to the one at `DSH_LARK_WEB_URL`, and keeps a connection to it."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+import anyio
+from anyio.abc import TaskGroup
+
+from dsh_lark.agents.keeper import BOOT_SECONDS, Keeper, report_exit
+from dsh_lark.agents.sdk.rpc import Peer
+from dsh_lark.agents.web import login
+from dsh_lark.agents.web.link import Link
+from dsh_lark.agents.web.server import Server
+from dsh_lark.agents.web.session import WebSession
+from dsh_lark.config.secrets import Secrets
+from dsh_lark.config.settings import Settings
+from dsh_lark.core.agent import Adapter, Capability, Host, Model, Session, SessionSpec, StoredSession, ToolSpec
+from dsh_lark.core.chat import Json
+from dsh_lark.core.text import Text, UserError
+from dsh_lark.dsh import messages, translate
+from dsh_lark.dsh.launch import Launch
+from dsh_lark.dsh.sandbox import sandbox_problem
+from dsh_lark.host.logs import contained, log
+from dsh_lark.host.processes import Child, Command, spawn
+
+_PATIENCE_SECONDS = 10
+"""How long a turn waits for a server that it has lost, and the longest pause between tries."""
+_TOOLS = {"insert": [{"id": "dsh-lark-tools", "name": Path(__file__).with_name("tools.mjs").as_uri()}]}
+# In the bundled build the page does not load, for want of a package that is there but nested out of reach.
+_PAGE_REPAIR = {
+    "id": "workspace-controller",
+    "disabled": {
+        "__jsExpr": """(globalThis.findPicker ??= process.getBuiltinModule('node:module').registerHooks({
+            resolve(name, context, next) {
+                const parentURL = `file:///snapshot/node/node_modules/@deepseek-ai/dsh/node_modules/${name}-browse/lib/`
+                const isPicker = name === '@deepseek-ai/dsh-host-directory-picker'
+                return next(name, isPicker ? { ...context, parentURL: `${parentURL}index.js` } : context)
+            },
+        }), false)"""
+    },
+}
+
+
+def create(settings: Settings, launch: Launch, tools: Sequence[ToolSpec]) -> Adapter:
+    return WebAdapter(settings, launch, tools)
+
+
+def server_command(launch: Launch, overlay: Sequence[Json] = (), port: int = 0) -> Command:
+    """With its default model in the overlay, one session's choice cannot become everybody's."""
+    rows = [*launch.model_rows(), *([] if launch.program else [_PAGE_REPAIR]), *overlay]
+    return launch.command(launch.profile or "web", rows, ["--no-open", "--host", "127.0.0.1", "--port", str(port)])
+
+
+async def printed_address(child: Child) -> str:
+    with anyio.move_on_after(BOOT_SECONDS):
+        async for line in child.lines():
+            if address := login.address_in(line.decode(errors="replace")):
+                return address
+    raise await report_exit(child)
+
+
+class WebAdapter(Adapter):
+    capabilities = frozenset(Capability) - {Capability.GATE, Capability.PERSONA, Capability.FORK}
+    runs_alone = True
+
+    def __init__(self, settings: Settings, launch: Launch, tools: Sequence[ToolSpec]) -> None:
+        self._settings, self._launch, self._tools = settings, launch, tools
+        self._keeper: Keeper[Link] = Keeper(_PATIENCE_SECONDS) if settings.web_url else Keeper()
+        self._sessions: dict[str, WebSession] = {}
+        self._connected_at = 0.0
+        self._server: Server
+        self._followers: TaskGroup
+        if settings.web_url:
+            self.capabilities -= {Capability.HOST_TOOLS}
+
+    async def serve(self) -> None:
+        async with anyio.create_task_group() as tasks:
+            self._server = Server(self._keeper, tasks)
+            await self._keeper.serve(self._attach if self._settings.web_url else self._run)
+
+    async def open(self, spec: SessionSpec, host: Host) -> Session:
+        link = await self._keeper.ready()
+        session_id = spec.id or (await link.call("session/create", request={"cwd": str(spec.cwd)}))["sessionId"]
+        link = await self._keeper.ready()
+        for other in [other for other in self._sessions.values() if not other.alive]:
+            await self._sessions.pop(other.id).close()
+        if session_id in self._sessions:
+            raise translate.unusable("occupied")
+        session = self._sessions[session_id] = WebSession(session_id, self._server, host)
+        self._followers.start_soon(session.follow, link)
+        try:
+            await session.start()
+        except BaseException:
+            await session.close()
+            raise
+        return session
+
+    async def models(self) -> Sequence[Model]:
+        """The catalogue does not say which models take images; one that does not refuses them harmlessly."""
+        catalogue = await (await self._keeper.ready()).call("session/modelCatalog")
+        default = self._server.default_model
+        first = default["provider"], default["model"]
+        efforts: dict[tuple[str, str], tuple[str, ...]] = {first: ()}
+        for group in catalogue["groups"]:
+            for model in group["models"]:
+                offered = model.get("reasoning", {}).get("efforts", ())
+                efforts[group["id"], model["id"]] = tuple(effort["id"] for effort in offered)
+        return [Model(provider, name, True, offered) for (provider, name), offered in efforts.items()]
+
+    async def stored_sessions(self, cwd: Path) -> Sequence[StoredSession]:
+        listed = await (await self._keeper.ready()).call("session/list", _request={})
+        return [
+            StoredSession(
+                item["sessionId"],
+                item.get("projections", {}).get("values", {}).get("title") or "",
+                item["updatedAt"] / 1000,
+            )
+            for item in listed["items"]
+            if Path(item.get("cwd", "")) == cwd and not item["blank"] and item.get("origin") != "subagent"
+        ]
+
+    async def _attach(self) -> None:
+        try:
+            await self._connect(await anyio.to_thread.run_sync(login.attach, self._settings))
+        except UserError as error:
+            if time.monotonic() - self._connected_at > _PATIENCE_SECONDS:
+                self._lose(error.text)
+            raise
+
+    async def _run(self) -> None:
+        self.sandboxed = not await anyio.to_thread.run_sync(sandbox_problem)
+        async with spawn(await anyio.to_thread.run_sync(server_command, self._launch, [_TOOLS])) as child:
+            address = await printed_address(child)
+            peer = Peer(child, lambda _method, _params: None, self._call_tool)
+            try:
+                async with anyio.create_task_group() as tasks:
+                    tasks.start_soon(self._stay_connected, address, peer)
+                    await peer.read()
+                    tasks.cancel_scope.cancel()
+            finally:
+                self._lose(messages.RUNTIME_DIED)
+            await report_exit(child)
+
+    async def _stay_connected(self, address: str, peer: Peer) -> None:
+        with contained("host_tools_not_offered"), anyio.fail_after(_PATIENCE_SECONDS):
+            await peer.request("initialize", tools=[asdict(tool) for tool in self._tools])
+        if not (entry := await anyio.to_thread.run_sync(login.exchange, address)):
+            raise UserError(messages.WEB_LOGIN(url=login.base_of(address)))
+        await anyio.to_thread.run_sync(Secrets(self._settings).set, login.OWN_ADDRESS, address)
+        while True:
+            await self._connect(entry)
+            await anyio.sleep(0.2)  # If the process has ended, that is noticed first.
+
+    async def _connect(self, entry: login.Login) -> None:
+        """Returns when the connection ends."""
+        async with Link.open(entry) as link:
+            await self._server.survey(link)
+            async with anyio.create_task_group() as self._followers:
+                self._followers.start_soon(self._listen, link)
+                await link.read()
+                self._connected_at = time.monotonic()
+                self._followers.cancel_scope.cancel()
+
+    async def _listen(self, link: Link) -> None:
+        async with link.stream("$events") as items:
+            async for item in items:
+                if item["type"] == "ready":
+                    link.client_id = item["clientId"]
+                    for session in self._sessions.values():
+                        if session.alive:
+                            self._followers.start_soon(session.follow, link)
+                    self._keeper.up(link)
+                    log.info("dsh_ready", sandboxed=self.sandboxed)
+                elif asking := self._sessions.get(self._server.heard(item)):
+                    asking.prompts.put_new()
+
+    def _lose(self, reason: Text) -> None:
+        for session in self._sessions.values():
+            session.lost(reason)
+
+    async def _call_tool(self, _method: str, params: Json) -> Json:
+        """dsh itself names the calling session, which decides the chat."""
+        session = self._sessions.get(self._server.root_of(params["sessionId"]))
+        if not (session and session.alive and session.feed.reaches_chat):
+            raise UserError(messages.NOT_IN_A_CHAT)
+        return {"text": await session.host.call_tool(params["name"], translate.arguments(params["arguments"]))}

@@ -1,0 +1,97 @@
+"""`/session`: list the workspace's sessions, and bind one to this scope."""
+
+from pathlib import Path
+
+from dsh_lark.bridge.requests import Reply
+from dsh_lark.cards import kit
+from dsh_lark.commands.cards import confirmation, moment, outcome
+from dsh_lark.commands.desk import messages
+from dsh_lark.commands.desk.bindings import Binding, Bindings
+from dsh_lark.commands.record import Call, Command, Section
+from dsh_lark.core.agent import Capability, SessionSpec, StoredSession
+from dsh_lark.core.chat import Decision, Json, Role
+from dsh_lark.core.redact import redact
+from dsh_lark.core.text import UserError, clip, fold
+
+_LISTED = 10
+
+
+async def list_sessions(call: Call) -> Reply:
+    if not (found := await _sessions(call)):
+        raise UserError(messages.NONE_HERE(path=call.services.workspace(await call.chosen())))
+    binding = await call.hook(Bindings).current(call.scope)
+    elements: list[Json] = []
+    for number, (session, _) in enumerate(found[:_LISTED], 1):
+        line = messages.LINE(number=number, title=_title(session), time=moment(session.updated_at))
+        is_bound = binding and binding.session_id == session.id
+        action = (messages.UNBIND, "/session unbind") if is_bound else (messages.BIND, f"/session bind {session.id}")
+        elements += [kit.markdown(line), kit.button(*action)]
+    return kit.card(*elements, kit.note(messages.HINT(most=_LISTED)), title=messages.TITLE)
+
+
+async def bind(call: Call) -> Reply:
+    services, to, wanted = call.services, call.request.to, fold(call.args[0][:100]).removeprefix("#")
+    listed = enumerate(await _sessions(call), 1)
+    if not (found := next((item for number, item in listed if wanted in (str(number), fold(item[0].id))), None)):
+        raise UserError(messages.NO_SUCH_SESSION)
+    (session, cwd), workspace = found, services.workspace(await call.chosen())
+    title, in_place = _title(session), cwd == workspace
+    if not call.args[1]:
+        in_repository = in_place and any((folder / ".git").exists() for folder in (cwd, *cwd.parents))
+        notes = [messages.CONFIRM(title=title), *[messages.PUSHED] * services.settings.web_push]
+        notes += [messages.NO_WORKTREE] * in_repository
+        return confirmation(
+            messages.CONFIRM_TITLE, *map(kit.markdown, notes), line=f"/session bind {session.id} confirm"
+        )
+    worker, bindings = call.worker, call.hook(Bindings)
+    async with worker.held():
+        await worker.conversation.close()
+        if in_place:
+            await call.choose(worktrees=False)  # A session cannot move to another folder.
+        await services.store.sessions.opened(call.scope, workspace, SessionSpec(cwd, session.id), title)
+        await bindings.set(call.scope, Binding(session.id, call.person.id, to.reply_to, to.in_thread))
+    await services.store.decisions.record(
+        Decision(call.scope, call.person.id, call.person.id, "set", f"session {title}")
+    )
+    await bindings.attach(call.scope)
+    if not await bindings.current(call.scope):
+        raise UserError(messages.UNUSABLE)
+    return outcome(messages.BOUND(title=title))
+
+
+async def unbind(call: Call) -> Reply:
+    bindings = call.hook(Bindings)
+    binding = await bindings.current(call.scope)
+    await bindings.set(call.scope, None)
+    return outcome(messages.UNBOUND if binding else messages.NOT_BOUND)
+
+
+async def _sessions(call: Call) -> list[tuple[StoredSession, Path]]:
+    """With their folders. Another chat's present session is left out, and in a group its earlier ones are too."""
+    services, workspace = call.services, call.services.workspace(await call.chosen())
+    current = await services.store.sessions.current(call.scope, workspace)
+    table = "sessions" if call.scope.is_group else "current_sessions"
+    sql = f"SELECT id FROM {table} WHERE scope != ? EXCEPT SELECT id FROM current_sessions WHERE scope = ?"
+    theirs = {row["id"] for row in await services.store.database.rows(sql, call.scope.key, call.scope.key)}
+    found = [
+        (session, cwd)
+        for cwd in {workspace, current.cwd if current else workspace}
+        for session in await services.adapter.stored_sessions(cwd)
+        if session.id not in theirs
+    ]
+    return sorted(found, key=lambda item: -item[0].updated_at)
+
+
+def _title(session: StoredSession) -> str:
+    return clip(" ".join(redact(session.title).split()), 60) or session.id[-12:]
+
+
+_NEEDS = Capability.SHARED_SESSIONS
+SECTION = Section(
+    messages.SECTION,
+    (
+        Command("session", Role.ADMIN, list_sessions, messages.HELP_LIST, needs=_NEEDS),
+        Command("session bind", Role.ADMIN, bind, messages.HELP_BIND, "<number> [confirm|yes]", needs=_NEEDS),
+        Command("session unbind", Role.ADMIN, unbind, messages.HELP_UNBIND, needs=_NEEDS),
+    ),
+)
