@@ -127,7 +127,7 @@ async def test_an_approval_shows_the_command_and_decides_whether_it_runs(bot):
     room.say(bot.model.script(escalated(f"touch {rejected}")))
     await room.sees(lambda post: "Reject" in post.buttons)
     room.say("/stop")
-    await room.sees("expired")
+    await room.sees("Expired")
     assert "Next." in (await room.ask(bot.model.script("Next."))).text
     assert not rejected.exists()
 
@@ -150,7 +150,7 @@ async def test_the_chat_tools_act_in_the_chat_of_their_session(bot):
     await one.ending(message)
     assert await one.file() == ("report.txt", b"findings")
     answer, outside, _ = (await bot.asked(asking, 4)).tool_results
-    assert answer == "Blue" and "outside" in outside
+    assert answer == "Blue" and "inside the workspace" in outside
     assert not any("Ring ring" in post.text for post in one.posts)
 
 

@@ -102,7 +102,8 @@ async def test_work_moves_from_the_desk_to_the_phone_and_back(bot):
 
         # The page loads only if this part of the server does.
         plugins = await browser.link.call("pluginInventory/list")
-        print([p for p in plugins["entries"] if "workspace-controller" in str(p)])
+        phases = {plugin["entryId"]: plugin["fiberPhase"] for plugin in plugins["entries"]}
+        assert phases["include:workspace-controller"] == "active"
 
 
 async def test_when_the_browser_answers_first_the_card_shows_its_answer(bot):

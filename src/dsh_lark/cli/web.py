@@ -1,3 +1,5 @@
+import sys
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 import click
@@ -30,15 +32,13 @@ def web(settings: "Settings", address: str | None) -> None:
 
     With the ADDRESS that a server of your own printed, log the bot in to that server. `-` reads it from the input.
     """
-    from contextlib import suppress
-
     from dsh_lark.agents.web import login
     from dsh_lark.config.secrets import Secrets
     from dsh_lark.host import logs
 
     logs.silence()
     if address:
-        pasted = login.address_in(click.get_text_stream("stdin").readline() if address == "-" else address)
+        pasted = login.address_in(sys.stdin.readline() if address == "-" else address)
         if not (pasted and (entry := login.exchange(pasted))):
             raise UserError(_BAD_TOKEN)
         login.keep(settings, entry)

@@ -57,7 +57,7 @@ class Launch:
         return [{"id": row, "config": config}, *limit]
 
     def session_folders(self, session_id: str) -> list[Path]:
-        return list(self.home.glob(f"sessions/*/{session_id}"))
+        return [folder for folder in self.home.glob("sessions/*/*") if folder.name == session_id]
 
     def forget(self, session_id: str) -> None:
         for folder in self.session_folders(session_id):

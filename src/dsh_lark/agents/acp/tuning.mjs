@@ -1,8 +1,8 @@
 // Runs inside dsh beside its stock ACP server, for three things that the protocol has no words for.
 export const name = 'dsh-lark-acp'
-export const inject = ['loader', 'permissionPresets']
+export const inject = ['permissionPresets']
 
-export async function apply(ctx) {
+export function apply(ctx) {
   // A stored session keeps the permission and the queued prompts that another client left in it.
   ctx.on('agent/created', ({ agent }) => {
     if (agent.session.header.origin === 'subagent') return
@@ -18,6 +18,8 @@ export async function apply(ctx) {
   })
 
   // An MCP call would otherwise end after a minute, also one that waits for a person.
-  const { Config } = await ctx.loader.import('@deepseek-ai/dsh-mcp-client')
-  for (const transport of Config.list) transport.dict.toolCallTimeoutMs.meta.default = 2 ** 31 - 1
+  ctx.on('internal/config', (_given, next) => {
+    const config = next()
+    return config?.serverName === 'chat' ? { ...config, toolCallTimeoutMs: 2 ** 31 - 1 } : config
+  }, { global: true })
 }

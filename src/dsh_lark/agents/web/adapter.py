@@ -77,7 +77,7 @@ class WebAdapter(Adapter):
 
     async def serve(self) -> None:
         async with anyio.create_task_group() as tasks:
-            self._server = Server(self._keeper, tasks)
+            self._server = Server(self._keeper, tasks, self._launch.route)
             await self._keeper.serve(self._attach if self._settings.web_url else self._run)
 
     async def open(self, spec: SessionSpec, host: Host) -> Session:
@@ -100,9 +100,8 @@ class WebAdapter(Adapter):
     async def models(self) -> Sequence[Model]:
         """The catalogue does not say which models take images; one that does not refuses them harmlessly."""
         catalogue = await (await self._keeper.ready()).call("session/modelCatalog")
-        default = self._server.default_model
-        first = default["provider"], default["model"]
-        efforts: dict[tuple[str, str], tuple[str, ...]] = {first: ()}
+        default = self._server.default_route
+        efforts: dict[tuple[str, str], tuple[str, ...]] = {(default.provider, default.model): ()}
         for group in catalogue["groups"]:
             for model in group["models"]:
                 offered = model.get("reasoning", {}).get("efforts", ())

@@ -70,7 +70,7 @@ class Link:
         except httpx.HTTPError as error:
             raise unreachable(self._base, error) from error
         if not result["ok"]:
-            raise translate.session_error(result["error"]["message"])
+            raise _failure(result["error"])
         return result.get("value")
 
     @asynccontextmanager
@@ -78,7 +78,7 @@ class Link:
         async def items() -> AsyncIterator[Json]:
             async for message in received:
                 if message["type"] == "error":
-                    raise translate.session_error(message["error"]["message"])
+                    raise _failure(message["error"])
                 if message["type"] != "item":
                     return
                 yield message["value"]
@@ -101,3 +101,9 @@ class Link:
             await self._socket.send(json.dumps(message))
             return self.is_open
         return False
+
+
+def _failure(error: Json) -> UserError:
+    if error["code"] == "session/model-unavailable":
+        return UserError(messages.NO_SUCH_MODEL(name=error["details"]["model"]))
+    return translate.session_error(error["message"])

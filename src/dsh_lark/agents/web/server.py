@@ -8,15 +8,16 @@ from anyio.abc import TaskGroup
 
 from dsh_lark.agents.keeper import Keeper
 from dsh_lark.agents.web.link import Link
+from dsh_lark.core.agent import Route
 from dsh_lark.core.chat import Json
 from dsh_lark.core.text import UserError
 
 
 class Server:
-    def __init__(self, keeper: Keeper[Link], tasks: TaskGroup) -> None:
+    def __init__(self, keeper: Keeper[Link], tasks: TaskGroup, route: Route) -> None:
         self.keeper, self.tasks = keeper, tasks
-        self.default_model: Json = {}
-        """As first seen, since choosing a session's model also changes the server's default."""
+        self.default_route = route
+        """Completed at the first connection, since choosing a session's model also changes the server's default."""
         self.requests: dict[str, Json] = {}
         """Approvals and questions that wait for an answer, from any session."""
         self._parents: dict[str, str] = {}
@@ -31,7 +32,8 @@ class Server:
         self._running.clear()
         for summary in (await link.call("session/list", _request={}))["items"]:
             self._note(summary)
-        self.default_model = self.default_model or (await link.call("session/modelCatalog"))["default"]
+        ours, its = self.default_route, (await link.call("session/modelCatalog"))["default"]
+        self.default_route = Route(ours.provider or its["provider"], ours.model or its["model"])
 
     def heard(self, item: Json) -> str:
         """Takes an item of `$events`, and returns the root of the session that it concerns, if any."""

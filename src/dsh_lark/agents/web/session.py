@@ -37,6 +37,7 @@ class WebSession(Session):
         self._failure: Exception | None = None
         self._stopped = False
         self._raised = False
+        self._effort = ""
         self._configuring = anyio.Lock()
         self._changed = Signal()
 
@@ -60,6 +61,7 @@ class WebSession(Session):
             await self._queue(prompt)
         except UserError:
             self.feed.expecting = False
+            self._later(self._lower)
             raise
 
     async def steer(self, prompt: Prompt, taken: Callable[[], Awaitable[None]]) -> None:
@@ -111,7 +113,7 @@ class WebSession(Session):
         if feed.shown or feed.expecting:
             feed.shown = feed.expecting = False
             self.alive = self.host.relayed == self.id  # Opening it again clears what is left of that turn.
-            feed.hushed = feed.ours
+            feed.hushed = True
             self.host.emit(ev.Ended("interrupted", reason))
         self.prompts.withdraw()
 
@@ -163,7 +165,7 @@ class WebSession(Session):
         self.feed.event(event)
         match event:
             case {"type": "agent/inbox/spliced", "data": {"inserted": inserted}} if self._is_current:
-                if any(item["source"]["kind"] == "user" and not is_ours(item) for item in inserted):
+                if any(item["source"]["kind"] in ("user", "schedule") and not is_ours(item) for item in inserted):
                     self.feed.hushed = self._stopped = False
             case {"type": "turn/start"} if self._stopped:
                 self._later(lambda: self._call("session/cancel"))
@@ -174,11 +176,11 @@ class WebSession(Session):
         """A browser's turn keeps its own permission and model, so ours waits for it."""
         feed = self.feed
         await self._state()
-        if feed.running and not feed.ours:
+        if feed.running and not feed.shown:
             self.host.emit(ev.Notice(messages.BROWSER_BUSY))
         await self._changed.until(lambda: not feed.running)
         async with self._configuring:
-            state = await self._state()
+            state = await self._clear_inbox(is_ours)
             await self._choose(options.route, state["modelSelection"]["next"])
             self._raised = options.preset == "full"
             if state["permissions"]["currentValue"] != translate.PRESETS[options.preset]:
@@ -192,13 +194,14 @@ class WebSession(Session):
                 await self._execute("/permission workspace-write")
 
     async def _choose(self, route: Route, current: Json | None) -> None:
-        default = self._server.default_model
-        wanted = {"provider": route.provider or default["provider"], "model": route.model or default["model"]}
+        default = self._server.default_route
+        wanted = {"provider": route.provider or default.provider, "model": route.model or default.model}
         if route.effort:
             wanted["reasoningEffort"] = route.effort
         current = current or (await self._server.call("session/modelCatalog"))["default"]
-        if not wanted.items() <= current.items():
+        if not wanted.items() <= current.items() or route.effort != self._effort:
             await self._call("session/selectModel", **wanted)
+            self._effort = route.effort
 
     async def _queue(self, prompt: Prompt) -> str:
         request_id = f"{OURS}{uuid.uuid4()}"
@@ -218,18 +221,24 @@ class WebSession(Session):
 
     async def _execute(self, line: str) -> str:
         self.feed.own_commands += 1
-        ran = await self._server.call("commands/execute", agentId=self.id, line=line, submittedAttachments=[])
-        if not ran:
-            self.feed.own_commands -= 1
+        ran = None
+        try:
+            ran = await self._server.call("commands/execute", agentId=self.id, line=line, submittedAttachments=[])
+        finally:
+            if not ran:
+                self.feed.own_commands = 0
         if not ran or ran["result"]["kind"] == "error":
             raise UserError(translate.failure("DSH", ran["result"]["text"] if ran else f"unknown command: {line}"))
         return str(ran["result"].get("text", ""))
 
-    async def _clear_inbox(self, unwanted: Callable[[Json], bool]) -> None:
-        inbox = (await self._state())["inbox"]
+    async def _clear_inbox(self, unwanted: Callable[[Json], bool]) -> Json:
+        """Returns the state that it found."""
+        state = await self._state()
+        inbox = state["inbox"]
         for item in filter(unwanted, [*inbox["next-turn"], *inbox["next-step"]]):
             with suppress(UserError):  # It has just been taken.
                 await self._call("session/updateQueue", itemId=item["id"], action={"kind": "remove"})
+        return state
 
     async def _state(self) -> Json:
         """Also waits until the feed has come as far."""
