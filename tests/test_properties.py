@@ -20,6 +20,7 @@ from dsh_lark.core.redact import redact, redact_unfinished, remember
 from dsh_lark.core.state import RunState, reduce
 from dsh_lark.core.text import UserError, split_command, verbatim
 from dsh_lark.demo.platform.validation import check_card, live_tags, walk
+from dsh_lark.host.files import decode
 from dsh_lark.run import answers
 from dsh_lark.run.painter import interval
 
@@ -228,3 +229,8 @@ def test_masking_cannot_hide_a_command_from_its_approver():
     masked = prompts.approval_body(ev.ToolUse("id", "bash", {"command": "curl http://a:hunter2@host"}), verbatim("Why"))
     assert "hunter2" not in str(masked) and "is masked" in str(masked)
     assert redact(f"-----BEGIN PRIVATE KEY-----\n{'A' * 64}\nAB==\n-----END PRIVATE KEY----- ok") == "[redacted] ok"
+
+
+@given(st.text(st.sampled_from("你好世界项目@+-,1 \n★é😀"), min_size=1))
+def test_utf_8_is_never_misread(text):
+    assert decode(text.encode()) == text

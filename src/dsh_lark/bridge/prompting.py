@@ -164,11 +164,7 @@ class _Draft:
             await self._picture(
                 path if path.suffix else path.rename(path.with_suffix(f".{kind}")), Image(data, f"image/{kind}")
             )
-        elif (
-            0 < size <= limits.INLINED_BYTES
-            and (text := await anyio.to_thread.run_sync(decode, data))
-            and "\0" not in text
-        ):
+        elif 0 < size <= limits.INLINED_BYTES and (text := await anyio.to_thread.run_sync(decode, data)):
             self.parts.append(f'<file path="{path}">\n{text}\n</file>'.replace("\r\n", "\n"))
         else:
             self.parts.append(f"[Attached file, {size} bytes: {path}]")

@@ -8,8 +8,8 @@ _SHORTEST_HELD_PREFIX = 3
 _PREFIXES = r"(?<![A-Za-z0-9_])(?:sk-|gh[pousr]_|github_pat_|glpat-|xox[abprs]-|AIza|AKIA|t-g\d|eyJ)"
 _SHAPES = re.compile(
     rf"{_PREFIXES}[A-Za-z0-9_-]{{16,}}(?:\.[A-Za-z0-9_-]{{8,}})*"
-    r"|-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----(?:(?:\s|\\n)*[A-Za-z0-9+/=]{16,}+)+"
-    r"(?:[\s\\A-Za-z0-9+/=]{0,20}-----END [A-Z ]{0,20}PRIVATE KEY-----)?"
+    r"|-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----(?:(?:[\s-]|\\n)*[A-Za-z0-9+/=]{16,}+)+"
+    r"(?:[\s\\A-Za-z0-9+/=-]{0,24}-----END [A-Z ]{0,20}PRIVATE KEY-----)?"
     r"|(?:(?<=Bearer )|(?<=access_key=)|(?<=ticket=)|(?<=[?&]token=))[A-Za-z0-9._~+/%-]{16,}"
 )
 _URL_PASSWORD = re.compile(r"(://[^/\s:@]{0,200}:)[\w%.~!*+=^#-]{1,200}(?=@)")

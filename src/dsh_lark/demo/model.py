@@ -87,7 +87,8 @@ class ScriptedModel:
     async def serve(self) -> AsyncIterator["ScriptedModel"]:
         app = web.Application(client_max_size=2**28)
         app.router.add_post("/v1/messages", self._messages)
-        async with serving(app) as self.url:
+        # A held reply whose client has gone would otherwise wait until it is collected as garbage.
+        async with serving(app, cancel_abandoned=True) as self.url:
             yield self
 
     def receive(self, request: Request) -> Step:

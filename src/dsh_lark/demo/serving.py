@@ -8,9 +8,9 @@ from aiohttp import web
 
 
 @asynccontextmanager
-async def serving(app: web.Application, port: int = 0) -> AsyncIterator[str]:
+async def serving(app: web.Application, port: int = 0, *, cancel_abandoned: bool = False) -> AsyncIterator[str]:
     """Yields the base URL."""
-    runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.1)
+    runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.1, handler_cancellation=cancel_abandoned)
     await runner.setup()
     try:
         await web.TCPSite(runner, "127.0.0.1", port).start()

@@ -11,8 +11,10 @@ def decode(data: bytes) -> str | None:
     """None means that the bytes are not text."""
     from charset_normalizer import from_bytes
 
-    best = from_bytes(data, cp_isolation=_ENCODINGS, threshold=0.9, preemptive_behaviour=False).best()
-    return None if best is None else str(best).removeprefix("\ufeff")
+    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False)
+    # Short Chinese in UTF-8 is often valid GB18030 too, and may score better as that.
+    best = next((match for match in matches if "utf_8" in match.could_be_from_charset), matches.best())
+    return None if best is None or "\0" in str(best) else str(best).removeprefix("\ufeff")
 
 
 def private_dir(path: Path) -> Path:
