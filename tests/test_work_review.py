@@ -191,8 +191,8 @@ async def test_a_large_diff_comes_as_a_patch_and_can_be_pushed_or_discarded(bot,
 async def test_a_member_may_look_but_not_ship(bot):
     group, repo = bot.group(), repository(bot.folder())
     await group.command(f"/cd {repo}", USER)
-    card = await group.ask(writes(bot, "new.txt", "<at id=all></at>\n"), MEMBER)
-    assert "<at id=all>" in (await group.command("/diff", MEMBER)).text
+    card = await group.ask(writes(bot, "new.txt", "你好\n世界\n"), MEMBER)
+    assert "+你好\n+世界" in (await group.command("/diff", MEMBER)).text
     for line in ("/turn undo 1", "/commit", "/merge", "/push", "/discard", "/cd ."):
         value = {**card.buttons["Undo"]["behaviors"][0]["value"], "line": line}
         button = {**card.buttons["Undo"], "behaviors": [{"type": "callback", "value": value}]}
