@@ -1,11 +1,10 @@
-"""The daemon as a process: its lock, heartbeat and signals."""
+"""The daemon as a process: its locks, heartbeat and signals."""
 
 import json
 import os
 import signal
-import sys
 from datetime import UTC, datetime
-from functools import partial
+from pathlib import Path
 
 import anyio
 
@@ -13,39 +12,64 @@ from dsh_lark import __version__
 from dsh_lark.bridge.services import Services
 from dsh_lark.config.load import app_secret, check_workspace
 from dsh_lark.config.settings import Settings
+from dsh_lark.core.chat import Json
 from dsh_lark.daemon.wiring import serve
 from dsh_lark.host import logs
 from dsh_lark.host.files import write_private
 from dsh_lark.host.locks import connection_lock
 from dsh_lark.host.logs import contained, log
+from dsh_lark.host.presence import FAREWELL_SECONDS, Presence
+from dsh_lark.host.signals import until_signalled
 
 
-def run(settings: Settings) -> None:
-    logs.configure(settings.log_file)
+def run(settings: Settings, *, background: bool = False) -> None:
+    logs.configure(settings.log_file, echo=not background)
     secret = app_secret(settings)
     check_workspace(settings.workspace, settings.home)
     if "workspace" not in settings.model_fields_set:
         settings.workspace.mkdir(parents=True, exist_ok=True)
-    with connection_lock(settings.lock_file):
-        log.info("starting", version=__version__, profile=settings.profile, adapter=settings.adapter)
-        anyio.run(serve, settings, secret, _until_signalled)
+    presence = Presence(settings.state_dir)
+
+    async def live(services: Services) -> None:
+        async with anyio.create_task_group() as tasks:
+            tasks.start_soon(_beat, services)
+            # Ctrl+C is a stop on purpose. SIGTERM also comes when the machine shuts down.
+            if await until_signalled() == signal.SIGINT and presence.holds("guardian"):
+                presence.ask("stop")
+            tasks.cancel_scope.cancel()
+
+    with presence.claim("daemon"):
+        if not background:
+            presence.ask("")
+        # A guardian that has taken over sees our claim, and lets go.
+        with connection_lock(settings.lock_file, FAREWELL_SECONDS if presence.holds("guardian") else 0):
+            log.info("starting", version=__version__, profile=settings.profile, adapter=settings.adapter)
+            anyio.run(serve, settings, secret, live)
     log.info("stopped")
 
 
-async def _until_signalled(services: Services) -> None:
-    async with anyio.create_task_group() as tasks:
-        tasks.start_soon(_beat, services.settings)
-        if sys.platform == "win32":
-            await anyio.sleep_forever()  # Its event loop has no signal handlers; Ctrl+C cancels the tree.
-        with anyio.open_signal_receiver(signal.SIGTERM, signal.SIGINT) as signals:
-            await anext(signals)
-        tasks.cancel_scope.cancel()
-
-
-async def _beat(settings: Settings) -> None:
+async def _beat(services: Services) -> None:
+    settings, connection = services.settings, services.connection
     started_at = datetime.now(UTC).isoformat()
+    own_thread = anyio.CapacityLimiter(1)  # A busy pool must not look like a hung daemon.
     while True:
-        beat = json.dumps({"pid": os.getpid(), "startedAt": started_at, "ts": datetime.now(UTC).isoformat()})
+        beat = {
+            "pid": os.getpid(),
+            "startedAt": started_at,
+            "ts": datetime.now(UTC).isoformat(),
+            "version": __version__,
+            "connected": connection.is_open,
+            "lastFrameAt": connection.last_frame_at,
+        }
         with contained("heartbeat_failed"):
-            await anyio.to_thread.run_sync(partial(write_private, settings.heartbeat_file, beat, durable=False))
-        await anyio.sleep(settings.heartbeat_ms / 1000)
+            await anyio.to_thread.run_sync(_write, settings.heartbeat_file, beat, limiter=own_thread)
+        with anyio.move_on_after(settings.heartbeat_ms / 1000):
+            # Whoever started us is waiting to hear of the connection.
+            while beat["connected"] or not connection.is_open:
+                await (anyio.sleep_forever() if beat["connected"] else anyio.sleep(0.1))
+
+
+def _write(path: Path, beat: Json) -> None:
+    if path.exists():
+        path.touch()  # The guardian goes by the file's time, which a full disk can still take.
+    write_private(path, json.dumps(beat), durable=False)

@@ -1,0 +1,61 @@
+"""Proves an adapter with a real turn. Only a real boot shows whether dsh works."""
+
+from collections.abc import Sequence
+
+import anyio
+
+from dsh_lark.core import events as ev
+from dsh_lark.core.agent import Adapter, Answer, Capability, Options, Origin, Prompt, Question, SessionSpec
+from dsh_lark.core.chat import Json
+from dsh_lark.core.text import Text, UserError
+from dsh_lark.dsh import translate
+from dsh_lark.dsh.launch import Launch
+from dsh_lark.guardian import messages
+from dsh_lark.host.files import private_dir
+
+_SECONDS = 90
+_REFUSAL = "No tool may be used in this check."
+
+
+class Trial:
+    """Implements `Host`, and allows nothing."""
+
+    def __init__(self) -> None:
+        self._started = False
+        self._failure: Text | None = messages.NO_REPLY(seconds=_SECONDS)
+        self._over = anyio.Event()
+
+    async def run(self, adapter: Adapter, launch: Launch) -> Text | None:
+        """Raises `UserError` if the agent does not boot, and returns what is wrong with the model if it does."""
+        tools = () if Capability.GATE in adapter.capabilities else None
+        with anyio.move_on_after(_SECONDS):
+            session = await adapter.open(SessionSpec(private_dir(launch.scratch)), self)
+            await session.prompt(Prompt("Reply with the word OK."), Options(preset="read-only", tools=tools))
+            await self._over.wait()
+            await session.stop()
+            await session.close()
+            await anyio.to_thread.run_sync(launch.forget, session.id)
+        if self._failure and not self._started:
+            raise UserError(self._failure)
+        return self._failure
+
+    def emit(self, event: ev.AgentEvent) -> None:
+        self._started |= isinstance(event, ev.TurnStarted)
+        if isinstance(event, ev.Ended | ev.Retry) and not self._over.is_set():
+            self._over.set()
+            if isinstance(event, ev.Retry):
+                self._failure = translate.failure(event.code, event.code)
+            else:
+                self._failure = None if event.outcome == "done" else event.reason or self._failure
+
+    async def gate(self, call: ev.ToolUse, origin: Origin) -> str | None:
+        return _REFUSAL
+
+    async def approve(self, call: ev.ToolUse, reason: Text) -> bool:
+        return False
+
+    async def ask(self, questions: Sequence[Question]) -> Sequence[Answer] | None:
+        return None
+
+    async def call_tool(self, name: str, arguments: Json) -> str:
+        return _REFUSAL

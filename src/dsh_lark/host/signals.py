@@ -1,0 +1,16 @@
+"""Waiting to be told to end."""
+
+import signal
+import sys
+
+import anyio
+
+
+async def until_signalled() -> signal.Signals:
+    if sys.platform == "win32":
+        await anyio.sleep_forever()  # Its event loop has no signal handlers; Ctrl+C cancels the tree.
+    with anyio.open_signal_receiver(signal.SIGTERM, signal.SIGINT) as signals:
+        received = await anext(signals)
+    # The guardian and `dsh-lark stop` may both ask, and the second request must not cut the farewell short.
+    signal.signal(signal.SIGTERM, lambda *_: None)
+    return received
