@@ -1,4 +1,6 @@
+import os
 import sys
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import click
@@ -10,14 +12,39 @@ if TYPE_CHECKING:
     from dsh_lark.config.settings import Settings
 
 
+def run_options(command: Callable[..., None]) -> Callable[..., None]:
+    """What `run` and `guardian run` share."""
+    for option in (
+        with_settings("workspace", "adapter"),
+        click.option("--background", is_flag=True, hidden=True),
+        click.option("--adapter", metavar="NAME", help="sdk, acp, web or headless."),
+        click.option("--workspace", metavar="DIR", help="The folder that a chat starts in."),
+    ):
+        command = option(command)
+    return command
+
+
+def guard(settings: "Settings", *, background: bool = False) -> None:
+    from dsh_lark.guardian import watch
+
+    for name in ("workspace", "adapter"):
+        if click.get_current_context().params[name]:
+            os.environ[f"DSH_LARK_{name.upper()}"] = str(getattr(settings, name))  # For the daemon to inherit.
+    watch.run(settings, background=background)
+
+
 @click.command()
-@click.option("--workspace", metavar="DIR", help="The folder that a chat starts in.")
-@click.option("--adapter", metavar="NAME", help="sdk, acp, web or headless.")
-@with_settings("workspace", "adapter")
-def run(settings: "Settings") -> None:
+@run_options
+def run(settings: "Settings", background: bool) -> None:
     """Run the bot in the foreground."""
+    from dsh_lark.host.presence import Presence, disown
+
+    disown()
+    presence = Presence(settings.state_dir)
     if settings.disabled:
         click.echo(messages.DISABLED.render(settings.language))
+        if background:
+            presence.ask("stop")
         return
     if not settings.app_id and sys.stdin and sys.stdin.isatty():
         from dsh_lark.cli.wizard import Wizard
@@ -25,4 +52,6 @@ def run(settings: "Settings") -> None:
         settings = Wizard(settings).run()
     from dsh_lark.daemon import process
 
-    process.run(settings)
+    process.run(settings, background=background)
+    if presence.asked()["wish"] == "safe" and not presence.holds("guardian"):
+        guard(settings, background=background)

@@ -1,3 +1,4 @@
+import os
 from typing import TYPE_CHECKING
 
 import click
@@ -6,6 +7,9 @@ from dsh_lark.cli.common import with_settings
 
 if TYPE_CHECKING:
     from dsh_lark.config.settings import Settings
+
+_STORED = ("DSH_LARK_APP_ID", "DSH_LARK_APP_SECRET", "DSH_LARK_TENANT", "DSH_LARK_WORKSPACE", "DEEPSEEK_API_KEY")
+"""The answers to `setup` replace these, so the service must not keep them."""
 
 
 @click.command()
@@ -16,11 +20,24 @@ if TYPE_CHECKING:
 @click.option("--workspace", metavar="DIR", help="The folder that a chat starts in.")
 @click.option("--model-key", metavar="KEY", help="The DeepSeek API key. Safer: DEEPSEEK_API_KEY, or the prompt.")
 @click.option("--new-app", is_flag=True, help="Scan again, replacing the configured app.")
+@click.option("--no-guardian", is_flag=True, help="Do not install the service or start the bot.")
 @with_settings("app_id", "app_secret", "tenant", "admins", "workspace")
-def setup(settings: "Settings", model_key: str | None, new_app: bool) -> None:
-    """Connect a Feishu or Lark app, and choose a workspace and model key. It can be run again."""
+def setup(settings: "Settings", model_key: str | None, new_app: bool, no_guardian: bool) -> None:
+    """Connect a Feishu or Lark app, choose a workspace and model key, and start the bot. It can be run again."""
     from dsh_lark.cli import messages
+    from dsh_lark.cli.control import Control
     from dsh_lark.cli.wizard import Wizard
+    from dsh_lark.host.rival import find_rival
 
     settings = Wizard(settings).run(model_key or "", new_app=new_app)
-    click.echo(messages.START_IT.render(settings.language))
+    control = Control(settings)
+    if rival := find_rival(settings.heartbeat_file):
+        control.say(rival)
+        control.say(messages.START_LATER)
+    elif no_guardian or settings.guardian_disabled or settings.disabled:
+        control.say(messages.START_IT)
+    else:
+        for name in _STORED:
+            os.environ.pop(name, None)
+        control.install()
+        control.start("restart" if control.presence.holds("daemon") else "start")

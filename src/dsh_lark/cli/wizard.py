@@ -11,17 +11,15 @@ import click
 from pydantic import SecretStr
 
 from dsh_lark.cli import messages
+from dsh_lark.cli.findings import Finding, Status, check_app, check_sandbox
 from dsh_lark.config.access import Access
 from dsh_lark.config.file import ConfigFile, read_text
-from dsh_lark.config.load import app_secret, check_workspace, load_settings
+from dsh_lark.config.load import app_secret, check_workspace, load_settings, read_dotenv
 from dsh_lark.config.secrets import APP_SECRET, MODEL_KEY, Secrets
 from dsh_lark.config.settings import Settings
 from dsh_lark.core.platform import PlatformError
 from dsh_lark.core.text import Text, UserError
-from dsh_lark.dsh.sandbox import sandbox_problem
 from dsh_lark.host import logs
-from dsh_lark.lark import permissions
-from dsh_lark.lark.api import Api
 
 
 class Wizard:
@@ -40,10 +38,11 @@ class Wizard:
         with self._config.edit(self._settings.profile) as profile:
             profile["workspaces"]["default"] = str(workspace)
         self._model_key(model_key)
-        self._say(problem if (problem := sandbox_problem()) else messages.SANDBOX_OK)
-        settings = load_settings(home=self._settings.home, profile=self._settings.profile, workspace=workspace)
+        self._say(check_sandbox().line)
+        chosen = self._settings.model_dump(include={"home", "profile", "app_id", "tenant", "adapter"})
+        settings = load_settings(**chosen, workspace=workspace)
         if not Access(settings).lists["admins"]:
-            self._say(messages.NO_ADMIN_YET)
+            self._report("warn", messages.NO_ADMIN_YET)
         return settings
 
     def _workspace(self) -> Path:
@@ -83,7 +82,7 @@ class Wizard:
         try:
             anyio.run(self._verify, app.secret)
         except PlatformError as error:
-            self._say(error.text)
+            self._report("fail", error.text)
 
     def _adopt(self) -> None:
         settings = self._settings
@@ -96,6 +95,7 @@ class Wizard:
         secret = app_secret(settings)
         anyio.run(self._verify, secret)
         self._save(secret)
+        self._say(messages.RECALL_EVENT)
 
     def _save(self, secret: str) -> None:
         settings = self._settings
@@ -103,37 +103,22 @@ class Wizard:
             accounts = profile["accounts"]
             if accounts.get("appId") not in (None, settings.app_id):
                 profile["access"] |= {"admins": [], "allowedUsers": []}  # An `open_id` is valid for one app.
-                self._say(messages.PEOPLE_CLEARED)
+                self._report("warn", messages.PEOPLE_CLEARED)
             # A secret that is in the file already stays there, where dsh-lark-bot reads it.
             if accounts.get("appSecret") != secret:
                 accounts.pop("appSecret", None)
                 in_keyring = self._secrets.set(APP_SECRET, secret)
-                self._say(messages.IN_KEYRING if in_keyring else messages.IN_FILE(path=self._secrets.path))
+                self._report("ok", messages.IN_KEYRING if in_keyring else messages.IN_FILE(path=self._secrets.path))
             accounts["appId"], profile["tenant"] = settings.app_id, settings.tenant
         Access(settings).add("admins", *settings.admins)
 
     async def _verify(self, secret: str) -> None:
-        api = Api(self._settings, secret)
-        async with api.http:
-            await api.token()
-            self._say(
-                messages.APP_OK(name=(await api.call("GET /bot/v3/info"))["bot"]["app_name"], id=self._settings.app_id)
-            )
-            try:
-                granted = await permissions.granted_scopes(api)
-            except PlatformError:
-                self._say(messages.SCOPES_UNKNOWN)
-                return
-        if missing := [scope for scope in permissions.REQUIRED_SCOPES if scope not in granted]:
-            self._say(messages.SCOPES_MISSING(scopes=", ".join(missing)))
-        for scope, loss in permissions.OPTIONAL_SCOPES.items():
-            if scope not in granted:
-                self._say(messages.SCOPE_OPTIONAL(scope=scope, loss=loss))
-        self._say(messages.RECALL_EVENT)
+        async for finding in check_app(self._settings, secret):
+            self._say(finding.line)
 
     def _model_key(self, given: str) -> None:
         key = given or os.environ.get(MODEL_KEY, "")
-        if not key and self._secrets.get(MODEL_KEY):
+        if not key and (MODEL_KEY in self._secrets.names() or MODEL_KEY in read_dotenv(self._settings.home)):
             return
         if not key and self._interactive:
             found = _key_in_dsh_home()
@@ -143,7 +128,9 @@ class Wizard:
                 key = click.prompt(self._words(messages.ASK_KEY), "", hide_input=True, show_default=False)
         if key.strip():
             self._secrets.set(MODEL_KEY, key.strip())
-        self._say(messages.KEY_SAVED if key.strip() else messages.NO_KEY)
+            self._report("ok", messages.KEY_SAVED)
+        else:
+            self._report("warn", messages.NO_KEY)
 
     def _show_code(self, link: str) -> None:
         import qrcode
@@ -156,6 +143,9 @@ class Wizard:
 
     def _words(self, text: Text) -> str:
         return text.render(self._settings.language)
+
+    def _report(self, status: Status, text: Text) -> None:
+        self._say(Finding("setup", status, text).line)
 
     def _say(self, text: Text) -> None:
         click.echo(self._words(text))

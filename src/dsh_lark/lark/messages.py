@@ -19,3 +19,4 @@ WITHOUT_CHAT_INFO = Text(
 WITHOUT_MEMBERS = Text("智能体在群里只能看到发言人的 ID", "in groups the agent sees a speaker's id, not their name")
 WITHOUT_NEW_CHATS = Text("/newg 无法建群", "/newg cannot create a group")
 WITHOUT_SLASH_PANEL = Text("输入 / 时不会弹出命令面板", "typing / opens no command panel")
+WITHOUT_SELF_CHECK = Text("doctor 无法核对卡片回调", "doctor cannot check the card callback")

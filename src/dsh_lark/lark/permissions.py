@@ -19,6 +19,7 @@ OPTIONAL_SCOPES: dict[str, Text] = {
     "im:chat:create": messages.WITHOUT_NEW_CHATS,
     "application:app_slash_command:read": messages.WITHOUT_SLASH_PANEL,
     "application:app_slash_command:write": messages.WITHOUT_SLASH_PANEL,
+    "application:application:self_manage": messages.WITHOUT_SELF_CHECK,
 }
 EVENTS = ("im.message.receive_v1", "im.message.recalled_v1")
 CARD_CALLBACK = "card.action.trigger"
@@ -27,3 +28,9 @@ CARD_CALLBACK = "card.action.trigger"
 async def granted_scopes(api: Api) -> set[str]:
     listed = (await api.call("GET /application/v6/scopes", insist=False)).get("scopes") or ()
     return {scope["scope_name"] for scope in listed if scope.get("grant_status") == 1}
+
+
+async def has_card_callback(api: Api, app_id: str) -> bool:
+    route = "GET /application/v6/applications/{}"
+    app = (await api.call(route, app_id, query={"lang": "en_us"}, insist=False)).get("app") or {}
+    return CARD_CALLBACK in ((app.get("callback_info") or {}).get("subscribed_callbacks") or ())

@@ -1,0 +1,166 @@
+"""Starting, stopping and installing the bot from a terminal."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+import click
+import psutil
+
+from dsh_lark.cli import environment, messages
+from dsh_lark.config.load import app_secret
+from dsh_lark.config.settings import Settings
+from dsh_lark.core.chat import Json
+from dsh_lark.core.redact import redact
+from dsh_lark.core.text import Text, UserError
+from dsh_lark.host import logs
+from dsh_lark.host.presence import PROGRAM, Presence, Wish, end, has_ended, read_note
+from dsh_lark.host.programs import output_of, shown
+from dsh_lark.host.service import service_for
+
+_CONNECT_SECONDS = 60
+_SHOWN_LINES = 8
+
+
+class Control:
+    def __init__(self, settings: Settings) -> None:
+        logs.silence()
+        self.settings, self.presence = settings, Presence(settings.state_dir)
+        self.where = ("--home", str(settings.home), "--profile", settings.profile)
+        argv = (*PROGRAM, "guardian", "run", "--service", *self.where)
+        self.service = service_for(settings.home, settings.profile, argv, environment.search_path())
+
+    def say(self, text: Text) -> None:
+        click.echo(redact(text.render(self.settings.language)))
+
+    def status(self) -> Json:
+        daemon, guardian = self.presence.find("daemon"), self.presence.find("guardian")
+        beat, mode = _written_by(daemon, read_note(self.settings.heartbeat_file)), read_note(self.presence.mode_file)
+        state = "stopped" if self.presence.asked()["wish"] == "stop" else "down"
+        if daemon:
+            age = time.time() - self.settings.heartbeat_file.stat().st_mtime if beat else 0
+            is_stale = age * 1000 > max(self.settings.guardian_stale_ms, 2 * self.settings.heartbeat_ms)
+            state = "stale" if is_stale else "connected" if beat.get("connected") else "connecting"
+        return {
+            "profile": self.settings.profile,
+            "daemon": {"state": state, "pid": daemon and daemon.pid, "version": beat.get("version")},
+            "guardian": {
+                "mode": _written_by(guardian, mode).get("mode", "standby") if guardian else "absent",
+                "pid": guardian and guardian.pid,
+            },
+            "service": str(self.service.file) if self.service.file.exists() else None,
+        }
+
+    def start(self, wish: Wish = "start") -> None:
+        """With `restart`, the guardian does the work and reloads itself, so this process may die on the way."""
+        if self.settings.disabled:
+            raise UserError(messages.DISABLED)
+        if not self.service.file.exists():
+            app_secret(self.settings)
+        old = self.presence.find("daemon") if wish == "restart" else None
+        self.presence.ask(wish)
+        launched = None if self.settings.guardian_disabled else self._ensure_guardian()
+        if old:
+            end(old)
+        if self.settings.guardian_disabled and not self.presence.holds("guardian"):
+            self.presence.ask("")
+            launched = None if self.presence.holds("daemon") else self.presence.launch("daemon", self.where)
+        self._await_connection(launched)
+
+    def restart_daemon_alone(self) -> None:
+        if daemon := self.presence.find("daemon"):
+            end(daemon)
+        self.start()
+
+    def stop(self) -> None:
+        self.presence.ask("stop")
+        if daemon := self.presence.find("daemon"):
+            end(daemon)
+        _wait(lambda: self.status()["guardian"]["mode"] in ("stopped", "absent"), _CONNECT_SECONDS)
+        if self.presence.holds("daemon"):
+            raise UserError(messages.NOT_STOPPED)
+        self.say(messages.STOPPED)
+
+    def install(self, *, dry_run: bool = False) -> bool:
+        """Returns whether the service manager took it."""
+        service, kept = self.service, environment.to_keep(self.settings)
+        commands = "\n".join(f"  {shown(*argv)}" for argv in (*service.activate, service.linger) if argv)
+        if dry_run:
+            text = service.content.decode("utf-16" if service.file.suffix == ".xml" else "utf-8")
+            self.say(messages.WOULD_INSTALL(path=service.file, content=text, commands=commands))
+            return True
+        app_secret(self.settings)
+        self._retire()
+        environment.keep(self.settings, kept)
+        self.presence.ask("")
+        service.file.parent.mkdir(parents=True, exist_ok=True)
+        service.file.write_bytes(service.content)
+        if kept:
+            self.say(messages.VARIABLES_KEPT(names=", ".join(sorted(kept))))
+        try:
+            for argv in service.activate:
+                output_of(*argv)
+        except UserError as error:
+            self.say(messages.NOT_ACTIVATED(reason=error.text, path=service.file, commands=commands))
+            return False
+        self.say(messages.INSTALLED(path=service.file))
+        try:
+            if service.linger:
+                output_of(*service.linger)
+        except UserError:
+            self.say(messages.NO_LINGER)
+        return True
+
+    def uninstall(self, *, dry_run: bool = False) -> None:
+        if dry_run:
+            self.say(messages.WOULD_UNINSTALL(path=self.service.file, command=shown(*self.service.deactivate)))
+            return
+        self._retire()
+        self.service.file.unlink(missing_ok=True)
+        environment.forget(self.settings)
+        self.say(messages.UNINSTALLED)
+
+    def _retire(self) -> None:
+        if self.service.file.exists():
+            with suppress(UserError):  # It may never have been activated.
+                output_of(*self.service.deactivate)
+        if guardian := self.presence.find("guardian"):
+            end(guardian)
+
+    def _ensure_guardian(self) -> psutil.Process | None:
+        """Returns the process, if it is ours to keep an eye on."""
+        if self.presence.holds("guardian"):
+            return None
+        if not self.service.file.exists():
+            return self.presence.launch("guardian", self.where)
+        with suppress(UserError):
+            output_of(*self.service.start)
+            return None
+        self.say(messages.WITHOUT_SERVICE)
+        return self.presence.launch("guardian", ("--service", *self.where))
+
+    def _await_connection(self, launched: psutil.Process | None) -> None:
+        def outcome() -> str:
+            is_pending, status = self.presence.asked()["wish"], self.status()
+            if not is_pending and status["daemon"]["state"] == "connected":
+                return "connected"
+            gave_up = not is_pending and status["guardian"]["mode"] in ("takeover", "stopped")
+            return "failed" if gave_up or (launched and has_ended(launched)) else ""
+
+        if _wait(outcome, _CONNECT_SECONDS) != "connected":
+            lines = self.presence.last_lines("daemon", _SHOWN_LINES) or self.presence.last_lines(
+                "guardian", _SHOWN_LINES
+            )
+            raise UserError(messages.NOT_CONNECTED(log="\n".join(lines)))
+        self.say(messages.RUNNING(pid=self.status()["daemon"]["pid"]))
+
+
+def _written_by(process: psutil.Process | None, note: Json) -> Json:
+    return note if process and note.get("pid") == process.pid else {}
+
+
+def _wait(condition: Callable[[], object], seconds: float) -> object:
+    deadline = time.monotonic() + seconds
+    while not (result := condition()) and time.monotonic() < deadline:
+        time.sleep(0.1)
+    return result

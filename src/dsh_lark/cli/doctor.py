@@ -1,0 +1,192 @@
+"""The checks of `dsh-lark doctor`. Each tries the real thing, and none changes it."""
+
+import os
+import sqlite3
+import sys
+import uuid
+from collections.abc import Awaitable, Callable
+from contextlib import closing
+from dataclasses import replace
+from functools import partial
+from importlib.resources import files
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import anyio
+
+from dsh_lark import __version__
+from dsh_lark.agents import create_adapter, launch_for
+from dsh_lark.cli import messages
+from dsh_lark.cli.control import Control
+from dsh_lark.cli.findings import Finding, Status, check_app, check_sandbox
+from dsh_lark.config.access import Access
+from dsh_lark.config.file import read_json
+from dsh_lark.config.load import app_secret, check_workspace, read_dotenv
+from dsh_lark.config.secrets import APP_SECRET, Secrets
+from dsh_lark.core.text import Text, UserError
+from dsh_lark.guardian.trial import Trial
+from dsh_lark.host.logs import explain
+from dsh_lark.host.programs import output_of, shown
+from dsh_lark.host.rival import find_rival
+from dsh_lark.store import messages as store_messages
+
+_KEYRING_SECONDS = 10
+_TRIAL_TOKENS = 64
+_CONNECTION: dict[str, Status] = {"connected": "ok", "connecting": "fail", "stale": "fail"}
+
+
+class Doctor:
+    def __init__(self, control: Control) -> None:
+        self._control, self._settings = control, control.settings
+        self._found: dict[str, list[Finding]] = {}
+
+    async def examine(self) -> list[Finding]:
+        plain: dict[str, Callable[[], tuple[Status, Text]]] = {
+            "install": self._install,
+            "connection": self._connection,
+            "service": self._service,
+            "rival": self._rival,
+            "access": self._access,
+            "workspace": self._workspace,
+            "database": self._database,
+            "files": self._files,
+            "git": self._git,
+        }
+        # The rest would wait for ever with a keyring that does not answer.
+        await self._check("keyring", self._keyring)
+        async with anyio.create_task_group() as tasks:
+            if self._found["keyring"][0].text is not messages.KEYRING_HANGS:
+                tasks.start_soon(self._check, "credentials", self._app)
+                tasks.start_soon(self._check, "adapter", self._agent)
+            tasks.start_soon(self._check, "sandbox", self._sandbox)
+            for name, check in plain.items():
+                tasks.start_soon(self._check, name, partial(_in_thread, name, check))
+        return [finding for found in self._found.values() for finding in found]
+
+    async def _check(self, name: str, check: Callable[[], Awaitable[list[Finding]]]) -> None:
+        self._found[name] = []
+        try:
+            self._found[name] = await check()
+        except Exception as error:
+            self._found[name] = [Finding(name, "fail", explain(error, "check_failed"))]
+
+    async def _keyring(self) -> list[Finding]:
+        secrets = Secrets(self._settings)
+        given = {*os.environ, *read_dotenv(self._settings.home)}
+        given |= {APP_SECRET} if self._settings.app_secret.get_secret_value() else set()
+        held = [name for name, value in read_json(secrets.path).items() if value is None and name not in given]
+        if not held:
+            return [Finding("keyring", "ok", messages.NO_KEYRING_NEEDED)]
+        with anyio.move_on_after(_KEYRING_SECONDS):
+            if await anyio.to_thread.run_sync(all, map(secrets.get, held), abandon_on_cancel=True):
+                return [Finding("keyring", "ok", messages.IN_KEYRING)]
+            raise UserError(messages.KEYRING_LOCKED(path=self._settings.home / ".env"))
+        raise UserError(messages.KEYRING_HANGS)
+
+    async def _app(self) -> list[Finding]:
+        secret = await anyio.to_thread.run_sync(app_secret, self._settings)
+        return [finding async for finding in check_app(self._settings, secret)]
+
+    async def _agent(self) -> list[Finding]:
+        """A second dsh, whose overlay and processes stay apart from those of a running daemon."""
+        settings = self._settings
+        with TemporaryDirectory(prefix="dsh-lark-doctor-") as scratch:
+            launch = await anyio.to_thread.run_sync(launch_for, settings)
+            launch = replace(launch, scratch=Path(scratch), owner=uuid.uuid4().hex, max_tokens=_TRIAL_TOKENS)
+            adapter = create_adapter(settings.adapter, settings, launch)
+            async with anyio.create_task_group() as tasks:
+                tasks.start_soon(adapter.serve)
+                problem = await Trial().run(adapter, launch)
+                tasks.cancel_scope.cancel()
+        return [
+            Finding("adapter", "ok", messages.ADAPTER_OK(name=settings.adapter)),
+            Finding("model", "fail" if problem else "ok", problem or messages.MODEL_OK),
+        ]
+
+    async def _sandbox(self) -> list[Finding]:
+        return [await anyio.to_thread.run_sync(check_sandbox)]
+
+    def _install(self) -> tuple[Status, Text]:
+        modules = "dsh_lark.daemon.process, dsh_lark.guardian.watch, dsh_lark.guardian.takeover"
+        try:
+            output_of(sys.executable, "-P", "-c", f"import {modules}")
+        except UserError as error:
+            return "fail", messages.INSTALL_BROKEN(detail=str(error).splitlines()[-1])
+        return "ok", messages.INSTALL_OK(version=__version__)
+
+    def _connection(self) -> tuple[Status, Text]:
+        daemon = self._control.status()["daemon"]
+        return _CONNECTION.get(daemon["state"], "warn"), messages.DAEMON[daemon["state"]](**daemon)
+
+    def _service(self) -> tuple[Status, Text]:
+        status = self._control.status()
+        mode = status["guardian"]["mode"]
+        if not status["service"]:
+            return "warn", messages.NO_SERVICE
+        if mode not in ("standby", "stopped"):
+            return "fail" if mode == "absent" else "warn", messages.GUARDIAN[mode](**status["guardian"])
+        if self._control.service.linger and "yes" not in _linger():
+            return "warn", messages.NO_LINGER
+        return "ok", messages.INSTALLED(path=status["service"])
+
+    def _rival(self) -> tuple[Status, Text]:
+        rival = find_rival(self._settings.heartbeat_file)
+        return "fail" if rival else "ok", rival or messages.NO_RIVAL
+
+    def _access(self) -> tuple[Status, Text]:
+        admins = Access(self._settings).lists["admins"]
+        return ("ok", messages.ADMINS_OK(count=len(admins))) if admins else ("warn", messages.NO_ADMIN_YET)
+
+    def _workspace(self) -> tuple[Status, Text]:
+        path = self._settings.workspace
+        check_workspace(path, self._settings.home)
+        if "workspace" in self._settings.model_fields_set and not path.is_dir():
+            return "fail", messages.NO_WORKSPACE(path=path)
+        return "ok", messages.WORKSPACE_OK(path=path)
+
+    def _database(self) -> tuple[Status, Text]:
+        path = self._settings.state_dir / "state.db"
+        known = max(int(step.name[:3]) for step in (files("dsh_lark.store") / "migrations").iterdir())
+        try:
+            verdict = ask_database(path, "PRAGMA quick_check") or "ok"
+            found = int(ask_database(path, "PRAGMA user_version") or 0)
+        except sqlite3.Error as error:
+            verdict = str(error)
+        if verdict != "ok":
+            return "fail", messages.DATABASE_BAD(path=path, detail=verdict[:200])
+        if found > known:
+            return "fail", store_messages.NEWER(path=path, found=found, known=known)
+        return "ok", messages.DATABASE_OK
+
+    def _files(self) -> tuple[Status, Text]:
+        home, state = self._settings.home, self._settings.state_dir
+        private = (home / "config.json", home / ".env", state, *state.glob("*.json"), state / "state.db")
+        exposed = [path for path in private if os.name != "nt" and path.exists() and path.stat().st_mode & 0o077]
+        if exposed:
+            return "fail", messages.FILES_EXPOSED(command=shown("chmod", "go-rwx", *exposed))
+        return "ok", messages.FILES_OK
+
+    def _git(self) -> tuple[Status, Text]:
+        try:
+            return "ok", messages.GIT_OK(version=output_of("git", "--version").removeprefix("git version "))
+        except UserError:
+            return "warn", messages.NO_GIT
+
+
+def ask_database(path: Path, question: str) -> str:
+    """Empty if there is no database yet."""
+    if not path.exists():
+        return ""
+    with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as database:
+        return str(database.execute(question).fetchone()[0])
+
+
+async def _in_thread(name: str, check: Callable[[], tuple[Status, Text]]) -> list[Finding]:
+    return [Finding(name, *await anyio.to_thread.run_sync(check))]
+
+
+def _linger() -> str:
+    try:
+        return output_of("loginctl", "show-user", str(os.getuid()), "--property=Linger")
+    except UserError:
+        return ""

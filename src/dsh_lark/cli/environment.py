@@ -1,0 +1,57 @@
+"""A service starts with a bare environment, so the variables that matter are kept for it, outside its unit."""
+
+import json
+import os
+import re
+
+from dsh_lark.config.file import ConfigFile
+from dsh_lark.config.load import load_settings
+from dsh_lark.config.secrets import Secrets
+from dsh_lark.config.settings import Settings
+from dsh_lark.host.files import write_private
+from dsh_lark.host.presence import read_note
+
+_MATTERS = re.compile(
+    r"DSH_LARK_(?!HOME$|PROFILE$).*|DEEPSEEK_.*|(HTTPS?|ALL|NO)_PROXY|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS"
+    r"|PYTHON_KEYRING_BACKEND|LANG",
+    re.IGNORECASE,
+)
+
+
+def search_path() -> str:
+    return os.pathsep.join(dict.fromkeys(filter(os.path.isabs, os.get_exec_path())))
+
+
+def to_keep(settings: Settings) -> dict[str, str]:
+    """What `setup` has stored is left out, or a copy of it would override every later change."""
+    secrets, profile = Secrets(settings), ConfigFile(settings.home).profile(settings.profile)
+    stored = [
+        *map(secrets.get, secrets.names()),
+        *profile["accounts"].values(),
+        *(profile["access"].get("admins") or ()),
+        profile.get("tenant"),
+        profile["workspaces"].get("default"),
+    ]
+    return {
+        name: value
+        for name, value in os.environ.items()
+        if _MATTERS.fullmatch(name) and value and not all(part.strip() in stored for part in value.split(","))
+    }
+
+
+def keep(settings: Settings, variables: dict[str, str]) -> None:
+    write_private(settings.state_dir / "service.json", json.dumps({**variables, "PATH": search_path()}, indent=2))
+
+
+def forget(settings: Settings) -> None:
+    (settings.state_dir / "service.json").unlink(missing_ok=True)
+
+
+def adopt(settings: Settings) -> Settings:
+    """Makes the service's environment ours, if there is one, and returns the settings that it gives."""
+    if not (kept := read_note(settings.state_dir / "service.json")):
+        return settings
+    for name in list(filter(_MATTERS.fullmatch, os.environ)):
+        del os.environ[name]
+    os.environ.update(kept)
+    return load_settings(home=settings.home, profile=settings.profile)

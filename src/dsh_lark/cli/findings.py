@@ -1,0 +1,66 @@
+"""The checks that `setup` and `doctor` share."""
+
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+from typing import Literal
+
+from dsh_lark.cli import messages
+from dsh_lark.config.settings import Settings
+from dsh_lark.core.platform import PlatformError
+from dsh_lark.core.text import Text, join
+from dsh_lark.dsh.sandbox import sandbox_problem
+from dsh_lark.lark import permissions
+from dsh_lark.lark.api import Api
+
+Status = Literal["ok", "warn", "fail"]
+_MARKS = {"ok": "✓", "warn": "!", "fail": "✗"}
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    name: str
+    status: Status
+    text: Text
+
+    @property
+    def line(self) -> Text:
+        return join(" ", [_MARKS[self.status], self.text])
+
+
+async def check_app(settings: Settings, secret: str) -> AsyncIterator[Finding]:
+    """Raises `PlatformError` if the credentials do not work. It opens no long connection."""
+    api = Api(settings, secret)
+    async with api.http:
+        await api.token()
+        name = (await api.call("GET /bot/v3/info", insist=False))["bot"]["app_name"]
+        yield Finding("credentials", "ok", messages.APP_OK(name=name, id=settings.app_id))
+        try:
+            yield _scopes(await permissions.granted_scopes(api))
+        except PlatformError:
+            yield Finding("scopes", "warn", messages.SCOPES_UNKNOWN)
+        try:
+            subscribed = await permissions.has_card_callback(api, settings.app_id)
+        except PlatformError:
+            yield Finding("callback", "warn", messages.CALLBACK_UNKNOWN)
+        else:
+            yield (
+                Finding("callback", "ok", messages.CALLBACK_OK)
+                if subscribed
+                else Finding("callback", "fail", messages.CALLBACK_MISSING)
+            )
+
+
+def check_sandbox() -> Finding:
+    problem = sandbox_problem()
+    return Finding("sandbox", "warn" if problem else "ok", problem or messages.SANDBOX_OK)
+
+
+def _scopes(granted: set[str]) -> Finding:
+    losses = [
+        messages.SCOPE_OPTIONAL(scope=scope, loss=loss)
+        for scope, loss in permissions.OPTIONAL_SCOPES.items()
+        if scope not in granted
+    ]
+    if missing := [scope for scope in permissions.REQUIRED_SCOPES if scope not in granted]:
+        return Finding("scopes", "fail", join("\n  ", [messages.SCOPES_MISSING(scopes=", ".join(missing)), *losses]))
+    return Finding("scopes", "warn", join("\n  ", losses)) if losses else Finding("scopes", "ok", messages.SCOPES_OK)

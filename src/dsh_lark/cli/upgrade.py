@@ -1,0 +1,113 @@
+"""`dsh-lark upgrade`. It imports all that it needs first, since the files change under it."""
+
+import shutil
+import sqlite3
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import anyio
+import click
+
+from dsh_lark import __version__
+from dsh_lark.cli import messages
+from dsh_lark.cli.control import Control
+from dsh_lark.cli.doctor import ask_database
+from dsh_lark.core.text import Text, UserError, join
+from dsh_lark.host import source
+from dsh_lark.host.health import examine
+from dsh_lark.host.installation import Installation
+
+_OF_THE_OLD_PROCESSES = ("connection", "service", "rival")
+
+
+class Upgrade:
+    def __init__(self, control: Control, *, yes: bool, restart: bool, guardian: bool) -> None:
+        self._control, self._settings = control, control.settings
+        self._yes, self._restart, self._guardian = yes, restart, guardian
+        self._installation = Installation()
+        self._database = self._settings.state_dir / "state.db"
+
+    def run(self, package: str | None, *, check: bool, force: bool) -> None:
+        offer = source.named(package) if package is not None else source.newest(self._settings.upgrade_registry)
+        news = messages.AVAILABLE if offer.is_new else messages.UP_TO_DATE
+        self._control.say(news(current=__version__, version=offer.version, source=offer.source))
+        if check or not (offer.is_new or force):
+            return
+        self._confirm(messages.ASK_UPGRADE)
+        with self._installation.alone():
+            self._replace(offer)
+
+    def roll_back(self) -> None:
+        version = self._installation.previous()["versions"][source.NAME]
+        self._confirm(messages.ASK_ROLLBACK(version=version))
+        with self._installation.alone():
+            self._undo(self._restart)
+        self._control.say(messages.ROLLED_BACK(version=version))
+        if not self._restart:
+            self._control.say(messages.RESTART_NEXT)
+
+    def _replace(self, offer: source.Offer) -> None:
+        """Only what the new version breaks counts against it."""
+        known: dict[str, Text] = {}
+        with suppress(UserError):
+            known = self._failures()
+        self._installation.save(offer, formats={str(self._database): self._format()})
+        restarted = False
+        try:
+            self._control.say(messages.INSTALLING)
+            self._installation.install(offer)
+            if broken := [text for name, text in self._failures().items() if name not in known]:
+                raise UserError(join("\n", broken))
+            if restarted := self._restart:
+                self._bounce()
+        except (UserError, KeyboardInterrupt) as error:
+            self._undo(restarted)
+            if isinstance(error, UserError):
+                raise UserError(messages.UPGRADE_UNDONE(version=__version__, reason=error.text)) from None
+            raise
+        self._control.say(messages.UPGRADED(version=offer.version))
+        if not self._restart:
+            self._control.say(messages.RESTART_NEXT)
+
+    def _undo(self, restart: bool) -> None:
+        """A database that the newer version migrated is set aside for the backup made then."""
+        before = self._installation.previous()["formats"].get(str(self._database))
+        backup = Path(f"{self._database}.v{before}.backup")
+        self._installation.restore()
+        if backup.exists() and self._format() != before:
+            self._control.stop()
+            aside = f"{self._database}.newer-{time.time_ns()}"
+            for file in self._database.parent.glob("state.db*"):
+                if (suffix := file.name.removeprefix("state.db")) in ("", "-wal", "-shm"):
+                    file.rename(aside + suffix)
+            shutil.copy(backup, self._database)
+            self._control.say(messages.DATABASE_RESTORED(path=aside))
+        if restart:
+            self._bounce()
+
+    def _bounce(self) -> None:
+        if self._guardian:
+            self._control.start("restart")
+        else:
+            self._control.restart_daemon_alone()
+
+    def _failures(self) -> dict[str, Text]:
+        return {
+            check["name"]: Text("{zh}", "{en}", check["detail"])
+            for check in anyio.run(examine, self._settings.home, self._settings.profile)
+            if check["status"] == "fail" and check["name"] not in _OF_THE_OLD_PROCESSES
+        }
+
+    def _format(self) -> str:
+        with suppress(sqlite3.Error):
+            return ask_database(self._database, "PRAGMA user_version")
+        return ""
+
+    def _confirm(self, question: Text) -> None:
+        if self._yes:
+            return
+        if not (sys.stdin and sys.stdin.isatty()):
+            raise UserError(messages.NEEDS_YES)
+        click.confirm(question.render(self._settings.language), abort=True)

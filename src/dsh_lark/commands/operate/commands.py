@@ -1,0 +1,73 @@
+"""`/doctor`, and the daemon's side of `/safemode`."""
+
+import signal
+from functools import partial
+
+import anyio
+
+from dsh_lark.bridge.requests import Reply
+from dsh_lark.cards import kit
+from dsh_lark.commands.operate import messages
+from dsh_lark.commands.record import Call, Command, Section
+from dsh_lark.core.chat import Role
+from dsh_lark.core.text import Text, UserError, clip, join
+from dsh_lark.host.health import examine
+from dsh_lark.host.plugins import describe_plugins
+from dsh_lark.host.presence import Presence
+
+_MARKS = {"ok": "✅", "warn": "⚠️", "fail": "❌"}
+_REPLY_SECONDS = 5
+
+
+async def doctor(call: Call) -> Reply:
+    settings = call.services.settings
+    if call.scope.is_group:
+        raise UserError(messages.DIRECT_ONLY)
+    checks = await examine(settings.home, settings.profile)
+    lines = [
+        join(
+            " ",
+            [
+                _MARKS[check["status"]],
+                Text("{zh}", "{en}", {key: clip(text, 700) for key, text in check["detail"].items()}),
+            ],
+        )
+        for check in checks
+    ]
+    is_well = all(check["status"] != "fail" for check in checks)
+    return kit.card(
+        kit.markdown(join("  \n", lines)), title=messages.DOCTOR_TITLE, colour="green" if is_well else "red"
+    )
+
+
+async def safe_mode(call: Call) -> Reply:
+    services = call.services
+    if call.person.id not in services.access.operators:
+        raise UserError(messages.ADMINS_ONLY)
+    if call.args[0] == "plugins":
+        return kit.card(kit.markdown(await anyio.to_thread.run_sync(describe_plugins, services.settings.dsh_dir)))
+    if call.args[0]:
+        return messages.NOT_IN_SAFE_MODE
+    services.spawn("hand_over_failed", partial(_hand_over, call))
+    return messages.HANDING_OVER
+
+
+async def _hand_over(call: Call) -> None:
+    """The guardian takes it from here. If there is none, this process becomes one."""
+    services, to = call.services, call.request.to
+    # Still open in the ledger, the command would be reported as cut short at the next start.
+    with anyio.move_on_after(_REPLY_SECONDS):
+        while await services.store.jobs.one("id = ? AND state != 'done'", call.request.key):  # noqa: ASYNC110
+            await anyio.sleep(0.05)
+    place = {"scope": to.scope.key, "reply_to": to.reply_to, "in_thread": to.in_thread}
+    await anyio.to_thread.run_sync(partial(Presence(services.settings.state_dir).ask, "safe", to=place))
+    signal.raise_signal(signal.SIGTERM)
+
+
+SECTION = Section(
+    messages.SECTION,
+    (
+        Command("doctor", Role.ADMIN, doctor, messages.HELP_DOCTOR),
+        Command("safemode", Role.USER, safe_mode, messages.HELP_SAFE_MODE, "[status|plugins|stop|exit|help]"),
+    ),
+)

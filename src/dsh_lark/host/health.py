@@ -1,0 +1,25 @@
+"""Runs `dsh-lark doctor` as a process of its own, so that it tests what is installed now."""
+
+import json
+import subprocess
+from pathlib import Path
+
+import anyio
+
+from dsh_lark.core.chat import Json
+from dsh_lark.core.redact import redact
+from dsh_lark.core.text import UserError
+from dsh_lark.host import messages
+from dsh_lark.host.presence import PROGRAM
+
+
+async def examine(home: Path, profile: str) -> list[Json]:
+    """Each check's `name`, `status`, and `detail` in both languages."""
+    argv = (*PROGRAM, "doctor", "--json", "--home", home, "--profile", profile)
+    done = await anyio.run_process(argv, stdin=subprocess.DEVNULL, check=False)
+    try:
+        checks: list[Json] = json.loads(done.stdout)["checks"]
+    except ValueError:
+        detail = redact(done.stderr.decode(errors="replace")).strip()[-600:]
+        raise UserError(messages.COMMAND_FAILED(command="dsh-lark doctor", detail=detail)) from None
+    return checks
