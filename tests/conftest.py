@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from harness import Bot
 from hypothesis import HealthCheck, settings
+from machine import Machine
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -49,3 +50,11 @@ async def own_bot(folder):
     """A home and stand-ins for one test, which starts the daemon itself."""
     async with Bot.create(folder) as bot:
         yield bot
+
+
+@pytest.fixture
+async def machine(folder):
+    """Like `own_bot`, with a service manager of its own. It must never see two connections at once."""
+    async with Machine.create(folder) as machine:
+        yield machine
+        assert machine.events.most_at_once <= 1

@@ -1,0 +1,68 @@
+"""`dsh-lark doctor` and `/doctor`."""
+
+import json
+import os
+import shutil
+from datetime import UTC, datetime
+
+import pytest
+from harness import USER
+from machine import KEYRING, NOTHING_GIVEN
+
+pytestmark = pytest.mark.anyio
+
+
+async def examine(machine, **settings):
+    code, output = await machine.cli("doctor", "--json", **settings)
+    report = json.loads(output)
+    assert code == (0 if report["ok"] else 1)
+    return {check["name"]: f"{check['status']}: {check['detail']['en']}" for check in report["checks"]}
+
+
+async def test_doctor_in_a_chat_finds_a_running_bot_well_and_opens_no_connection(bot):
+    connections = bot.events.connections
+    assert "admin" in (await bot.direct(USER).command("/doctor")).text
+    assert "direct chat" in (await bot.group().command("/doctor")).text
+    report = (await bot.direct().command("/doctor")).text
+    assert "❌" not in report
+    for line in ("The app works", "callback is subscribed", "is connected", "The agent boots", "The model answers"):
+        assert line in report
+    assert bot.events.connections == connections
+
+
+async def test_each_failure_names_its_fix(machine, folder):
+    machine.world.missing_scopes.add("cardkit:card:write")
+    machine.world.callbacks.clear()
+    machine.state.mkdir(parents=True)
+    (machine.state / "state.db").write_bytes(damaged := b"not a database" * 999)
+    (heartbeat := machine.home / "profiles/default/guardian/heartbeat.json").parent.mkdir(parents=True)
+    heartbeat.write_text(json.dumps({"pid": os.getpid(), "ts": datetime.now(UTC).isoformat()}))
+    shutil.rmtree(machine.workspace)
+    found = await examine(machine, DEEPSEEK_API_KEY="a-key-that-is-rejected", PATH=folder / "bin")
+    expected = {
+        "scopes": "fail: Required scopes are missing: cardkit:card:write. Grant them",
+        "callback": "fail: The card callback is not subscribed",
+        "adapter": "ok",
+        "model": "fail: The model service rejected the key",
+        "database": "fail: The database",
+        "files": "fail: Other users can reach the bot's files. Run: chmod",
+        "workspace": "fail",
+        "rival": "fail: dsh-lark-bot is running",
+        "git": "warn: git does not run",
+        "connection": "warn: The bot is not running",
+        "service": "warn: No service is installed",
+    }
+    assert {name: found[name][: len(start)] for name, start in expected.items()} == expected
+    assert (machine.state / "state.db").read_bytes() == damaged
+    assert not list(machine.home.glob("dsh/sessions/*/*"))
+
+
+async def test_a_locked_keyring_and_a_broken_dsh_are_told_apart(machine, folder):
+    await machine.succeeds("setup", "--no-guardian", **KEYRING)
+    (folder / "keyring.locked").touch()
+    (machine.home / "dsh").mkdir()
+    (machine.home / "dsh/cordis.patch.yml").write_text("- id: [unclosed\n")
+    found = await examine(machine, **NOTHING_GIVEN, **KEYRING)
+    assert found["keyring"].startswith("fail: The keyring does not give the secrets. Unlock it")
+    assert found["credentials"].startswith("fail")
+    assert found["adapter"].startswith("fail: dsh cannot start")
