@@ -84,6 +84,8 @@ class Scopes:
 
     async def _retire(self, worker: Worker) -> None:
         session, used_at = worker.conversation.session, worker.used_at
+        if session and session.id == worker.conversation.relayed:
+            return
         if not worker.is_idle or (session and await session.has_background_work()) or not worker.is_idle:
             return
         async with worker.held():
