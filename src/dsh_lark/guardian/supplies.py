@@ -35,7 +35,8 @@ class Supplies:
     @property
     def lent(self) -> dict[str, str]:
         """Variables that stand in for the secrets which the keyring no longer gives."""
-        return {f"{PREFIX}APP_SECRET" if name == APP_SECRET else name: self._known[name] for name in self._locked}
+        named = {f"{PREFIX}APP_SECRET" if name == APP_SECRET else name: self._known[name] for name in self._locked}
+        return {name: value for name, value in named.items() if name.isupper()}
 
     def secret(self) -> str:
         """With nothing to go on, this asks the keyring again, and may block."""

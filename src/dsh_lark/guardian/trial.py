@@ -20,6 +20,8 @@ _REFUSAL = "No tool may be used in this check."
 class Trial:
     """Implements `Host`, and allows nothing."""
 
+    relayed = ""
+
     def __init__(self) -> None:
         self._started = False
         self._failure: Text | None = messages.NO_REPLY(seconds=_SECONDS)
@@ -47,6 +49,9 @@ class Trial:
                 self._failure = translate.failure(event.code, event.code)
             else:
                 self._failure = None if event.outcome == "done" else event.reason or self._failure
+
+    def answered_elsewhere(self, key: str, outcome: bool | Sequence[Answer]) -> None:
+        pass
 
     async def gate(self, call: ev.ToolUse, origin: Origin) -> str | None:
         return _REFUSAL
