@@ -5,6 +5,7 @@ from contextlib import asynccontextmanager, suppress
 from urllib.parse import urlsplit
 
 import anyio
+import git
 import pytest
 from harness import PATIENCE, USER, Bot, escalated, has_ended
 
@@ -76,12 +77,17 @@ async def bind(room, session_id):
 
 async def test_work_moves_from_the_desk_to_the_phone_and_back(bot):
     room, first = bot.direct(), bot.model.script("Started at the desk.")
+    repository = git.Repo.init(bot.folder())
+    repository.index.commit("Start")
     async with Browser.open(bot.address) as browser:
-        session_id = await browser.new_session(bot.workspace, first)
+        session_id = await browser.new_session(repository.working_dir, first)
+        assert "no session to bind" in (await room.command("/session")).text
+        await room.command(f"/cd {repository.working_dir}")
         assert "admin" in (await bot.direct(USER).command("/session")).text
         card = await room.command("/session")
-        assert f"1. **{first}**" in card.text.replace("\\", "") and "Are you up" not in card.text
+        assert f"1. **{first}**" in card.text.replace("\\", "")
         card = await room.command("/session bind １")
+        assert "not in a separate worktree" in card.text
         await room.click(card, "Confirm")
         await room.sees("Bound to")
 
@@ -92,7 +98,9 @@ async def test_work_moves_from_the_desk_to_the_phone_and_back(bot):
         await browser.ask(session_id, "Back at the desk " + bot.model.script("Seen in both."))
         card = await room.sees(lambda post: has_ended(post) and "Seen in both." in post.text)
         assert "From the browser: Back at the desk" in card.text
-        assert "another chat" in (await bind(bot.direct(), session_id)).text
+        other = bot.direct()
+        await other.command(f"/cd {repository.working_dir}")
+        assert "another chat" in (await bind(other, session_id)).text
 
         await room.command("/session unbind")
         await browser.ask(session_id, private := bot.model.script(call("lark_notify", text="Private."), "Private."))

@@ -2,12 +2,14 @@
 
 from dataclasses import asdict, dataclass
 from functools import partial
+from pathlib import Path
 
 import anyio
 
 from dsh_lark.bridge.hooks import Plan, TurnHook
 from dsh_lark.bridge.scopes import Scopes
 from dsh_lark.bridge.services import Services
+from dsh_lark.core.agent import SessionSpec
 from dsh_lark.core.chat import Address, Scope
 from dsh_lark.host.logs import contained
 
@@ -33,8 +35,7 @@ class Bindings(TurnHook):
         await self._loaded.wait()
         if not (binding := self._bound.get(scope)):
             return None
-        store = self._services.store
-        spec = await store.sessions.current(scope, self._services.workspace(await store.scopes.settings(scope)))
+        _, spec = await self._place(scope)
         return binding if spec and spec.id == binding.session_id else None
 
     async def set(self, scope: Scope, binding: Binding | None) -> None:
@@ -46,10 +47,21 @@ class Bindings(TurnHook):
         await self._services.store.database.set_fact(_FACT, stored)
         self._relay(scope)
 
-    async def attach(self, scope: Scope) -> None:
-        """Opens the bound session, so that its next browser turn gets a card."""
-        if binding := await self.current(scope):
-            await self._scopes.worker(scope).attach(Address(scope, binding.reply_to, binding.in_thread), binding.admin)
+    async def attach(self, scope: Scope) -> bool:
+        """Opens the bound session, so that its next browser turn gets a card. False if there is none to open."""
+        if not (binding := await self.current(scope)):
+            return False
+        workspace, spec = await self._place(scope)
+        worker = self._scopes.worker(scope)
+        await worker.attach(Address(scope, binding.reply_to, binding.in_thread), binding.admin)
+        if await self.current(scope):
+            return True
+        # Its log is beyond use. Replacing it is left to the next turn, which has a card to say so on.
+        async with worker.held():
+            await worker.conversation.close()
+            await self._services.store.sessions.choose(scope, workspace, spec)
+        await self.set(scope, None)
+        return False
 
     async def prepare(self, plan: Plan) -> None:
         await self._loaded.wait()
@@ -69,9 +81,14 @@ class Bindings(TurnHook):
         pause = 1
         while not self._scopes.worker(scope).conversation.session:
             with contained("binding_not_restored"):
-                return await self.attach(scope)
+                await self.attach(scope)
+                return
             await anyio.sleep(pause := min(2 * pause, _LONGEST_PAUSE))
-        return None
+
+    async def _place(self, scope: Scope) -> tuple[Path, SessionSpec | None]:
+        store = self._services.store
+        workspace = self._services.workspace(await store.scopes.settings(scope))
+        return workspace, await store.sessions.current(scope, workspace)
 
     def _relay(self, scope: Scope) -> None:
         binding = self._bound.get(scope) if self._services.settings.web_push else None

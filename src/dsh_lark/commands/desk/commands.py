@@ -53,8 +53,7 @@ async def bind(call: Call) -> Reply:
     await services.store.decisions.record(
         Decision(call.scope, call.person.id, call.person.id, "set", f"session {title}")
     )
-    await bindings.attach(call.scope)
-    if not await bindings.current(call.scope):
+    if not await bindings.attach(call.scope):
         raise UserError(messages.UNUSABLE)
     return outcome(messages.BOUND(title=title))
 

@@ -40,8 +40,8 @@ BOUND = Text(
     "Bound to **{title}**. Send a message to continue it, or `/session unbind` to let go.",
 )
 UNUSABLE = Text(
-    "这个会话的记录已损坏或丢失，这里改用了新会话。可用 `/resume` 回到之前的会话。",
-    "That session's log is damaged or gone, so this chat has a new one. `/resume` goes back to an earlier one.",
+    "这个会话的记录已损坏或丢失。可用 `/resume` 回到之前的会话，或发送 `/new`。",
+    "That session's log is damaged or gone. Go back to an earlier one with `/resume`, or send `/new`.",
 )
 UNBOUND = Text(
     "已解除绑定，浏览器发起的任务不再显示在这里。这里的消息仍会继续该会话，发送 `/new` 可开始新会话。",
