@@ -53,7 +53,9 @@ class Launch:
             "model": route.model or self.route.model or _STOCK.model,
             **({"reasoningEffort": route.effort} if route.effort else {}),
         }
-        limit = [{"id": "llm-deepseek", "config": {"maxTokens": self.max_tokens}}] if self.max_tokens else []
+        # A row replaces an earlier one whole, which may hold the address and the key's name.
+        earlier = next((entry["config"] for entry in self.overlay if entry["id"] == "llm-deepseek"), {})
+        limit = [{"id": "llm-deepseek", "config": {**earlier, "maxTokens": self.max_tokens}}] if self.max_tokens else []
         return [{"id": row, "config": config}, *limit]
 
     def session_folders(self, session_id: str) -> list[Path]:

@@ -147,7 +147,8 @@ class WebAdapter(Adapter):
             await peer.request("initialize", tools=[asdict(tool) for tool in self._tools])
         if not (entry := await anyio.to_thread.run_sync(login.exchange, address)):
             raise UserError(messages.WEB_LOGIN(url=login.base_of(address)))
-        await anyio.to_thread.run_sync(Secrets(self._settings).set, login.OWN_ADDRESS, address)
+        if self._launch.owner == str(self._settings.state_dir):  # Not for the server that doctor tries out.
+            await anyio.to_thread.run_sync(Secrets(self._settings).set, login.OWN_ADDRESS, address)
         while True:
             await self._connect(entry)
             await anyio.sleep(0.2)  # If the process has ended, that is noticed first.
