@@ -3,6 +3,7 @@
 import io
 import re
 from contextlib import AsyncExitStack
+from importlib import import_module
 from pathlib import Path
 
 import anyio
@@ -11,7 +12,6 @@ import pytest
 import qrcode
 from harness import MEMBER, Bot, bash, escalated, has_ended, needs_sandbox
 
-from dsh_lark.agents import create_adapter
 from dsh_lark.config.settings import Settings
 from dsh_lark.core.agent import Capability
 from dsh_lark.demo.model import Step, call
@@ -21,7 +21,8 @@ ADAPTERS = ("sdk", "acp", "web", "headless")
 
 
 def capabilities(name):
-    return create_adapter(name, Settings(acp_command="", web_url=""), Launch(Path(), Path(), {}, "")).capabilities
+    create = import_module(f"dsh_lark.agents.{name}.adapter").create
+    return create(Settings(acp_command="", web_url=""), Launch(Path(), Path(), {}, ""), ()).capabilities
 
 
 def having(capability):
