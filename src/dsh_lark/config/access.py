@@ -1,5 +1,6 @@
 """Who may use the bot. The lists live outside the database, so that the guardian can read them."""
 
+from itertools import product
 from typing import Literal
 
 from dsh_lark.config import messages
@@ -40,17 +41,17 @@ class Access:
             stored[_STORED_AS[name]] = list(dict.fromkeys([*self._listed(stored, name), *ids]))
         self.lists = self._merge(stored)
 
-    def remove(self, entry: str) -> None:
-        """Takes a person or chat off every list."""
-        for name in _STORED_AS:
+    def remove(self, *ids: str) -> None:
+        """Takes people or chats off every list: all of them, or none."""
+        for name, entry in product(_STORED_AS, ids):
             if entry in getattr(self._settings, name):
                 raise UserError(messages.LISTED_IN_SETTINGS(id=entry, name=name.upper()))
         with self._config.edit(self._settings.profile) as profile:
             stored = profile["access"]
-            if self._merge(stored)["admins"] == {entry}:
+            if (admins := self._merge(stored)["admins"]) and admins <= set(ids):
                 raise UserError(messages.LAST_ADMIN)
             for name, key in _STORED_AS.items():
-                stored[key] = [kept for kept in self._listed(stored, name) if kept != entry]
+                stored[key] = [kept for kept in self._listed(stored, name) if kept not in ids]
         self.lists = self._merge(stored)
 
     def _merge(self, stored: Json) -> dict[ListName, frozenset[str]]:

@@ -44,17 +44,16 @@ def read_dotenv(home: Path) -> dict[str, str]:
 
 
 def agent_environment(settings: Settings) -> dict[str, str]:
-    """Our environment and `<home>/.env`, without our settings and secrets. It may block on the keyring."""
+    """Stored keys over our environment over `<home>/.env`, without our own settings. It may block on the keyring."""
     secrets = Secrets(settings)
     keys = {name: secrets.get(name) for name in secrets.names() if name.isupper()}
-    merged = {**keys, **read_dotenv(settings.home), **{name: value for name, value in os.environ.items() if value}}
+    layers = (read_dotenv(settings.home), os.environ, keys)
+    merged = {name: value for layer in layers for name, value in layer.items() if value}
     for name, value in merged.items():
         if name.upper().endswith(("_KEY", "_TOKEN", "_SECRET", "_PASSWORD")):
             remember(value)
     ours = settings.app_secret.get_secret_value()
-    return {
-        name: value for name, value in merged.items() if value not in ("", ours) and not name.upper().startswith(PREFIX)
-    }
+    return {name: value for name, value in merged.items() if value != ours and not name.upper().startswith(PREFIX)}
 
 
 def app_secret(settings: Settings) -> str:

@@ -28,3 +28,27 @@ LISTED_IN_SETTINGS = Text(
     "{id} 写在 DSH_LARK_{name} 里。请从该设置中删除并重启。",
     "{id} is listed in DSH_LARK_{name}. Remove it there and restart.",
 )
+BAD_PROVIDER_ID = Text(
+    "提供方名称须以字母开头，只含字母、数字和连字符，最长 24 个字符，例如 openrouter。",
+    "A provider's id starts with a letter and has up to 24 letters, digits and hyphens, such as openrouter.",
+)
+BAD_KEY = Text(
+    "密钥为空，或含有空格、全角等字符，未保存。请从服务商的控制台重新复制。",
+    "The key is empty, or holds spaces or other characters that no key has, so it was not saved. Copy it again from "
+    "the provider's console.",
+)
+ASK_KEY = Text("{id} 的 API 密钥", "API key for {id}")
+KEY_STORED = Text("{id} 的密钥已保存，下一轮生效。", "The key for {id} is stored, and applies from the next turn.")
+KEY_AWAITS_PROVIDER = Text(
+    "密钥已保存，但还没有名为 {id} 的提供方。请在聊天里用 /provider add 添加。",
+    "The key is stored, but there is no provider called {id} yet. Add it in the chat with /provider add.",
+)
+KEY_LINE = Text("{id}：{key}", "{id}: {key}")
+KEY_IS_STORED = Text("已保存", "stored")
+KEY_FROM_ENVIRONMENT = Text("来自环境变量", "from the environment")
+KEY_NOT_SET = Text("未设置", "not set")
+KEY_REMOVED = Text("已删除 {id} 保存的密钥。现在：\n{report}", "The stored key for {id} is removed. Now:\n{report}")
+NO_STORED_KEY = Text(
+    "没有为它保存过密钥（环境变量里的密钥需在本机删除）。现在：\n{report}",
+    "No key is stored for it; one from the environment has to be removed on the machine. Now:\n{report}",
+)

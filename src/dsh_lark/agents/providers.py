@@ -1,0 +1,55 @@
+"""Stored providers and keys, in dsh's terms."""
+
+from collections.abc import Mapping
+
+from dsh_lark.config.providers import BUILT_IN, NO_KEY, Catalogue, ModelEntry, Provider, key_name, key_variable
+from dsh_lark.core.chat import Json
+
+_EFFORTS = {"off": None, "low": "low", "medium": "medium", "high": "high"}
+
+
+def keys(catalogue: Catalogue, environment: Mapping[str, str], stored_built_in: str) -> dict[str, str]:
+    """Variables to add to dsh's environment."""
+    added = {key_variable(name): environment.get(key_name(name), NO_KEY) for name in _added(catalogue)}
+    return {**added, key_variable(BUILT_IN): stored_built_in} if stored_built_in else added
+
+
+def overlay(catalogue: Catalogue, variables: Mapping[str, str]) -> list[Json]:
+    """A row replaces dsh's own whole, so there is none unless something is stored."""
+    built_in = {
+        "baseURL": catalogue.providers[BUILT_IN].base_url,
+        "apiKeyEnv": key_variable(BUILT_IN) in variables and key_variable(BUILT_IN),
+    }
+    added = {name: _provider(name, provider) for name, provider in _added(catalogue).items()}
+    rows = {"llm-deepseek": _given(built_in), "llm-pi-ai": _given({"providers": added})}
+    return [{"id": row, "config": config} for row, config in rows.items() if config]
+
+
+def _added(catalogue: Catalogue) -> dict[str, Provider]:
+    return {name: provider for name, provider in catalogue.providers.items() if name != BUILT_IN}
+
+
+def _provider(name: str, provider: Provider) -> Json:
+    return {
+        # dsh has DeepSeek's own client only once. On the wire it speaks Anthropic Messages.
+        "api": "anthropic-messages" if provider.protocol == "deepseek" else provider.protocol,
+        "baseURL": provider.base_url,
+        "apiKeyEnv": key_variable(name),
+        "models": [_model(model, entry) for model, entry in provider.models.items()],
+    }
+
+
+def _model(model: str, entry: ModelEntry) -> Json:
+    return _given(
+        {
+            "id": model,
+            "input": entry.images and ["text", "image"],
+            "reasoningEfforts": entry.reasoning and _EFFORTS,
+            "contextWindow": entry.context,
+            "maxTokens": entry.max_tokens,
+        }
+    )
+
+
+def _given(fields: Json) -> Json:
+    return {name: value for name, value in fields.items() if value}

@@ -1,0 +1,128 @@
+"""Providers and the default model, as chosen in chat. They live outside the database, for the guardian's sake."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Literal
+
+from pydantic import BaseModel, ValidationError
+
+from dsh_lark.config import messages
+from dsh_lark.config.file import edit_json, read_json
+from dsh_lark.config.load import agent_environment
+from dsh_lark.config.secrets import MODEL_KEY, Secrets
+from dsh_lark.config.settings import Settings
+from dsh_lark.core.agent import Model, Route
+from dsh_lark.core.chat import Json
+from dsh_lark.core.redact import remember
+from dsh_lark.core.text import Text, UserError, fold, join
+
+BUILT_IN = "deepseek-official"
+NO_KEY = "none"
+"""dsh insists on a key, which a local server does not have."""
+Protocol = Literal["openai-completions", "openai-responses", "anthropic-messages", "deepseek"]
+_KEY_NAME = re.compile(r"LARK_(\w+)_API_KEY")
+
+
+class ModelEntry(BaseModel):
+    images: bool = False
+    reasoning: bool = False
+    context: int | None = None
+    max_tokens: int | None = None
+
+
+class Provider(BaseModel):
+    protocol: Protocol = "deepseek"
+    base_url: str = ""
+    """Empty only for the built-in provider, which then keeps dsh's address."""
+    models: dict[str, ModelEntry] = {}
+
+
+class Catalogue(BaseModel):
+    providers: dict[str, Provider] = {}
+    default: Route | None = None
+
+    def models(self) -> list[Model]:
+        return [Model(name, model) for name, provider in self.providers.items() for model in provider.models]
+
+    def lists(self, route: Route) -> bool:
+        return route.provider in self.providers and route.model in self.providers[route.provider].models
+
+
+class ProviderFile:
+    """Every call blocks."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.path = settings.state_dir / "providers.json"
+
+    def read(self) -> Catalogue:
+        return self._catalogue(read_json(self.path))
+
+    @contextmanager
+    def edit(self) -> Iterator[Catalogue]:
+        with edit_json(self.path) as document:
+            catalogue = self._catalogue(document)
+            yield catalogue
+            document.update(catalogue.model_dump())
+
+    def _catalogue(self, document: Json) -> Catalogue:
+        try:
+            catalogue = Catalogue.model_validate(document)
+        except ValidationError as error:
+            first = error.errors()[0]
+            detail = f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
+            raise UserError(messages.UNREADABLE(path=self.path, detail=detail)) from None
+        catalogue.providers = {BUILT_IN: Provider(), **catalogue.providers}
+        return catalogue
+
+
+def provider_id(typed: str) -> str:
+    """The error does not repeat the word, which may be a misplaced key."""
+    name = fold(typed)
+    if name.startswith("sk-") or not re.fullmatch(r"[a-z][a-z0-9-]{0,23}", name):
+        raise UserError(messages.BAD_PROVIDER_ID)
+    return BUILT_IN if name == "deepseek" else name
+
+
+def clean_key(typed: str) -> str:
+    """A key without what a paste brings along. From here on it is masked everywhere."""
+    key = re.sub(r"(?i)^bearer\s+", "", typed.strip(" \t\r\n\u3000\u200b\ufeff\"'“”‘’`"))
+    if not re.fullmatch(r"[!-~]{1,1000}", key):
+        raise UserError(messages.BAD_KEY)
+    remember(key)
+    return key
+
+
+def key_variable(provider: str) -> str:
+    """A name that no other program uses, so that neither a variable nor dsh's own key file outranks a stored key."""
+    return f"LARK_{provider.upper().replace('-', '_')}_API_KEY"
+
+
+def key_name(provider: str) -> str:
+    """The name in `Secrets`."""
+    return MODEL_KEY if provider == BUILT_IN else key_variable(provider)
+
+
+def key_sources(settings: Settings) -> dict[str, Text]:
+    """Where each provider's key comes from, those that have a key but are yet to be added included. It blocks."""
+    stored, environment = Secrets(settings).names(), agent_environment(settings)
+    awaited = [found[1].lower().replace("_", "-") for name in stored if (found := _KEY_NAME.fullmatch(name))]
+    sources = {
+        **dict.fromkeys(environment, messages.KEY_FROM_ENVIRONMENT),
+        **dict.fromkeys(stored, messages.KEY_IS_STORED),
+    }
+    providers = (*ProviderFile(settings).read().providers, *awaited)
+    return {name: sources.get(key_name(name), messages.KEY_NOT_SET) for name in providers}
+
+
+def key_report(settings: Settings) -> Text:
+    return join("\n", (messages.KEY_LINE(id=name, key=source) for name, source in key_sources(settings).items()))
+
+
+def forget_key(settings: Settings, typed: str) -> Text:
+    """Returns what to tell the user. It blocks."""
+    name, secrets = provider_id(typed), Secrets(settings)
+    if key_name(name) not in secrets.names():
+        raise UserError(messages.NO_STORED_KEY(report=key_report(settings)))
+    secrets.remove(key_name(name))
+    return messages.KEY_REMOVED(id=name, report=key_report(settings))
