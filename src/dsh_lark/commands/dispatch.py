@@ -1,5 +1,6 @@
 """Finds the command for a line, checks the person's role, and runs it."""
 
+import re
 from collections.abc import Sequence
 from difflib import get_close_matches
 from pathlib import Path
@@ -10,6 +11,9 @@ from dsh_lark.bridge.services import Services
 from dsh_lark.commands import arguments, messages
 from dsh_lark.commands.record import Call, Command, Section
 from dsh_lark.core.text import UserError, clip, fold, join, split_command
+
+_BARE_KEY = re.compile(r"\s*sk-[\w-]{16,}\s*", re.ASCII)
+_KEY_LIKE = re.compile(r"\bsk-[\w-]{8}|(?<![\w/])[A-Za-z0-9]{20}|[-—–]key\b", re.ASCII)
 
 
 class Dispatcher:
@@ -23,6 +27,8 @@ class Dispatcher:
         self._secret_words = {command.name.split()[0] for command in commands if command.secret}
 
     def recognises(self, text: str) -> bool:
+        if _BARE_KEY.fullmatch(text):
+            return True
         typed = split_command(text)
         # "/tmp is full" is about a folder.
         return typed is not None and (
@@ -30,20 +36,33 @@ class Dispatcher:
         )
 
     def storable(self, text: str) -> str:
+        if _BARE_KEY.fullmatch(text):
+            return "/key set"
         if not (typed := split_command(text)) or not self.recognises(text):
             return text
         # A mistyped command is refused whatever follows it, and may be a secret one.
         return f"/{typed[0]}" if typed[0] in self._secret_words or typed[0] not in self._words else text
 
     async def run(self, request: Request) -> Reply:
+        self._refuse_stray_key(request)
         command, rest = self._find(request.line)
         if request.person.role < command.role:
             raise UserError(messages.NEEDS_ROLE(name=command.name, role=messages.ROLES[command.role]))
         if command.needs:
             self._services.adapter.require(command.needs)
         return await command.handler(
-            Call(self._services, self._scopes, self._table, request, arguments.parse(command, rest))
+            Call(self._services, self._scopes, self._table, request, *arguments.parse(command, rest))
         )
+
+    def _refuse_stray_key(self, request: Request) -> None:
+        """It comes before every other check, since whoever showed a key to a group must hear of it."""
+        word, rest = split_command(request.line) or ("", "")
+        is_bare, in_group = _BARE_KEY.fullmatch(request.line), request.to.scope.is_group
+        may_be_secret = word in self._secret_words or word not in self._words
+        if in_group and (is_bare or (may_be_secret and _KEY_LIKE.search(rest))):
+            raise UserError(messages.KEY_IN_GROUP)
+        if is_bare:
+            raise UserError(messages.BARE_KEY)
 
     def _find(self, line: str) -> tuple[Command, str]:
         word, rest = split_command(line) or ("", "")

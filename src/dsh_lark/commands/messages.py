@@ -17,3 +17,17 @@ ROLES = {
 }
 CONFIRM = Text("确认", "Confirm")
 OR_TYPE = Text("也可以发送 {line:code}", "Or send {line:code}")
+TOO_LONG = Text("这条命令最多 {limit} 个字符。", "This command takes up to {limit} characters.")
+TWICE = Text("{name} 出现了两次。", "{name} is given twice.")
+NO_VALUE = Text("{name} 后面缺少内容。", "{name} needs a value.")
+KEY_IN_GROUP = Text(
+    "这看起来是密钥，我没有保存它。群里的人都可能已经看到：请撤回消息，到服务商处作废并更换密钥，"
+    "再由管理员在私聊里发送 /key set。",
+    "That looks like a key, and I did not save it. Everyone in this group may have seen it: recall the message and "
+    "rotate the key with its provider. An admin can then send /key set in a direct chat.",
+)
+BARE_KEY = Text(
+    "这看起来是密钥，我没有保存，也没有发给模型。请撤回这条消息；管理员可发送 /key set，在密码框里输入。",
+    "That looks like a key, so I neither saved it nor sent it to the model. Recall the message. An admin can send "
+    "/key set and use its password field.",
+)

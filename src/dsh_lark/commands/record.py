@@ -1,6 +1,6 @@
 """A command is one record. Dispatch, permission, help, buttons and the reference page all derive from it."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -10,7 +10,7 @@ from dsh_lark.bridge.scopes import Scopes
 from dsh_lark.bridge.services import Services
 from dsh_lark.bridge.worker import Worker
 from dsh_lark.core.agent import Capability
-from dsh_lark.core.chat import Card, Person, Role, Scope
+from dsh_lark.core.chat import Card, Decision, Person, Role, Scope
 from dsh_lark.core.text import Text
 from dsh_lark.store.scopes import ScopeSettings
 
@@ -31,11 +31,13 @@ class Command:
     hidden: bool = False
     """It exists for buttons, and help leaves it out."""
     secret: bool = False
-    """Its arguments are never stored."""
+    """Its arguments are never stored, nor repeated in an error."""
+    options: tuple[str, ...] = ()
+    """Such as `--model ID`, or `--images` for a switch. They follow the arguments, and their values may be quoted."""
 
     @property
     def usage(self) -> str:
-        return f"/{self.name} {self.arguments}".strip()
+        return " ".join([f"/{self.name}", *self.arguments.split(), *(f"[{option}]" for option in self.options)])
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +54,8 @@ class Call:
     request: Request
     args: Sequence[str]
     """One for each declared argument, empty if it was left out."""
+    options: Mapping[str, str]
+    """The options that were given, by name without the dashes."""
 
     @property
     def person(self) -> Person:
@@ -64,6 +68,16 @@ class Call:
     @property
     def worker(self) -> Worker:
         return self.scopes.worker(self.scope)
+
+    @property
+    def oversees(self) -> bool:
+        """An admin's direct chat shows every scope."""
+        return self.person.role is Role.ADMIN and not self.scope.is_group
+
+    async def audit(self, verdict: str, subject: str) -> None:
+        await self.services.store.decisions.record(
+            Decision(self.scope, self.person.id, self.person.id, verdict, subject)
+        )
 
     async def chosen(self) -> ScopeSettings:
         return await self.services.store.scopes.settings(self.scope)

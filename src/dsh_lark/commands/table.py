@@ -5,6 +5,7 @@ from dsh_lark.bridge.scopes import Scopes
 from dsh_lark.bridge.services import Services
 from dsh_lark.commands import desk, manage, operate, work
 from dsh_lark.commands.basic import conversation, jobs
+from dsh_lark.commands.manage.panel import SlashPanel
 from dsh_lark.commands.supervise import commands as supervise
 
 TABLE = (
@@ -19,4 +20,5 @@ TABLE = (
 
 
 def create_hooks(services: Services, scopes: Scopes) -> list[TurnHook]:
-    return [hook for feature in (work, manage, desk, operate) for hook in feature.hooks(services, scopes)]
+    hooks = [hook for feature in (work, manage, desk, operate) for hook in feature.hooks(services, scopes)]
+    return [*hooks, SlashPanel(services, TABLE)]

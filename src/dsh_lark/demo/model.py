@@ -1,4 +1,4 @@
-"""A scripted model that speaks Anthropic Messages, as DeepSeek's own endpoint does."""
+"""A scripted model that speaks Anthropic Messages, as DeepSeek's own endpoint does, and text in OpenAI's protocols."""
 
 import json
 import time
@@ -12,7 +12,10 @@ from aiohttp import web
 
 from dsh_lark.core.chat import Json
 from dsh_lark.core.signal import Signal
+from dsh_lark.demo import openai
 from dsh_lark.demo.serving import serving
+
+_OPENAI = {"/v1/chat/completions": openai.completion_events, "/v1/responses": openai.response_events}
 
 
 @dataclass(frozen=True)
@@ -39,10 +42,15 @@ def call(name: str, /, **arguments: object) -> Step:
 class Request:
     body: Json
     headers: dict[str, str]
+    path: str
     marker: str = ""
     step: int = 0
     at: float = field(default_factory=time.monotonic)
     delta_times: list[float] = field(default_factory=list)
+
+    @property
+    def key(self) -> str:
+        return self.headers.get("authorization" if self.path in _OPENAI else "x-api-key", "").removeprefix("Bearer ")
 
     @property
     def session(self) -> str:
@@ -86,7 +94,8 @@ class ScriptedModel:
     @asynccontextmanager
     async def serve(self) -> AsyncIterator["ScriptedModel"]:
         app = web.Application(client_max_size=2**28)
-        app.router.add_post("/v1/messages", self._messages)
+        for path in ("/v1/messages", *_OPENAI):
+            app.router.add_post(path, self._messages)
         # A held reply whose client has gone would otherwise wait until it is collected as garbage.
         async with serving(app, cancel_abandoned=True) as self.url:
             yield self
@@ -96,7 +105,9 @@ class ScriptedModel:
             if message["role"] == "assistant":
                 request.step += 1
                 continue
-            said = "\n".join(_texts([block for block in _blocks(message) if block.get("type") == "text"]))
+            said = "\n".join(
+                _texts([block for block in _blocks(message) if block.get("type") in ("text", "input_text")])
+            )
             if found := [marker for marker in self._scripts if marker in said]:
                 request.marker = max(found, key=said.rfind)
                 break
@@ -106,9 +117,10 @@ class ScriptedModel:
         return steps[request.step] if request.step < len(steps) else self.otherwise
 
     async def _messages(self, http: web.Request) -> web.StreamResponse:
-        request = Request(await http.json(), {name.lower(): value for name, value in http.headers.items()})
+        body, headers = await http.json(), {name.lower(): value for name, value in http.headers.items()}
+        request = Request({"messages": body.get("input"), **body}, headers, http.path)
         step = self.receive(request)
-        status = step.status if request.headers.get("x-api-key") == self.key else 401
+        status = step.status if request.key == self.key else 401
         if status != 200:
             kind = {401: "authentication_error", 429: "rate_limit_error"}.get(status, "api_error")
             error = {"type": "error", "error": {"type": kind, "message": f"scripted {status}"}}
@@ -116,8 +128,10 @@ class ScriptedModel:
         response = web.StreamResponse(headers={"content-type": "text/event-stream"})
         with suppress(ConnectionError):
             await response.prepare(http)
-            async for event in _events(request, step):
-                await response.write(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n".encode())
+            speak = _OPENAI.get(http.path)
+            async for event in speak(deltas(request, step)) if speak else _events(request, step):
+                name = f"event: {event['type']}\n" if "type" in event else ""
+                await response.write(f"{name}data: {json.dumps(event)}\n\n".encode())
         return response
 
 

@@ -10,7 +10,7 @@ from dsh_lark.commands.cards import confirmation, moment, outcome
 from dsh_lark.commands.record import Call, Command, Section
 from dsh_lark.commands.supervise import messages
 from dsh_lark.core.agent import Capability
-from dsh_lark.core.chat import Decision, Role
+from dsh_lark.core.chat import Role
 from dsh_lark.core.text import UserError, clip, duration, fold, join, verbatim
 from dsh_lark.run import broker
 from dsh_lark.run.grants import Grant
@@ -37,7 +37,7 @@ async def plan(call: Call) -> Reply:
 async def permission(call: Call) -> Reply:
     if preset := call.args[0]:
         await call.choose(preset=preset, full_access_for=None)
-        await _audit(call, "set", f"permission {preset}")
+        await call.audit("set", f"permission {preset}")
     return messages.PERMISSIONS[preset_for(await call.chosen(), call.person)]
 
 
@@ -45,7 +45,7 @@ async def full_access(call: Call) -> Reply:
     if not call.args[0]:
         return confirmation(messages.FULL_TITLE, kit.markdown(messages.FULL_WARNING), line="/permission full confirm")
     await call.choose(full_access_for=call.person.id)
-    await _audit(call, "set", "permission full")
+    await call.audit("set", "permission full")
     return outcome(messages.PERMISSIONS["full"])
 
 
@@ -65,15 +65,13 @@ async def revoke(call: Call) -> Reply:
         raise UserError(messages.NO_SUCH_GRANT)
     for grant in chosen:
         call.services.broker.grants.revoke(grant)
-        await _audit(call, "revoked", grant.subject)
+        await call.audit("revoked", grant.subject)
     return await grants(call)
 
 
 async def audit(call: Call) -> Reply:
-    """An admin's direct chat shows every scope."""
-    everywhere = call.person.role is Role.ADMIN and not call.scope.is_group
     decisions = await call.services.store.decisions.recent(
-        None if everywhere else call.scope, min(int(call.args[0] or 10), _LISTED)
+        None if call.oversees else call.scope, min(int(call.args[0] or 10), _LISTED)
     )
     lines = [
         messages.AUDIT_LINE(
@@ -108,10 +106,6 @@ def _own_grants(call: Call) -> list[Grant]:
 
 def _brief(subject: str) -> str:
     return clip(" ".join(subject.split()), 80)
-
-
-async def _audit(call: Call, verdict: str, subject: str) -> None:
-    await call.services.store.decisions.record(Decision(call.scope, call.person.id, call.person.id, verdict, subject))
 
 
 SECTION = Section(

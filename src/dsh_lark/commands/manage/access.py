@@ -1,0 +1,118 @@
+"""Who may use the bot."""
+
+import re
+from functools import partial
+
+import anyio
+
+from dsh_lark.bridge.requests import Reply
+from dsh_lark.bridge.worker import Worker
+from dsh_lark.cards import kit
+from dsh_lark.commands.arguments import listed
+from dsh_lark.commands.manage.messages import access as messages
+from dsh_lark.commands.messages import ROLES
+from dsh_lark.commands.record import Call, Command, Section
+from dsh_lark.config.access import ListName
+from dsh_lark.core.chat import Role
+from dsh_lark.core.text import Text, UserError, clip, fold, join
+
+_NAMES_FACT = "names"
+_AT_ONCE, _LISTED = 50, 30
+
+
+async def whoami(call: Call) -> Reply:
+    person, scope = call.person, call.scope
+    return messages.WHOAMI(id=person.id, role=ROLES[person.role], chat=scope.chat_id, scope=scope.key)
+
+
+async def invite_user(call: Call) -> Reply:
+    return messages.USERS_ADDED(who=await _add(call, "allowed_users", _named(call, "ou")))
+
+
+async def invite_admin(call: Call) -> Reply:
+    return messages.ADMINS_ADDED(who=await _add(call, "admins", _named(call, "ou")))
+
+
+async def invite_group(call: Call) -> Reply:
+    chats = _named(call, "oc") if call.args[0] or not call.scope.is_group else {call.scope.chat_id: ""}
+    return messages.GROUPS_ADDED(who=await _add(call, "allowed_chats", chats))
+
+
+async def list_access(call: Call) -> Reply:
+    names = await call.services.store.database.fact(_NAMES_FACT) or {}
+    panels = []
+    for name, title in messages.LISTS.items():
+        ids = sorted(call.services.access.lists[name])
+        lines = [messages.ENTRY(id=entry, name=names.get(entry, "")) for entry in ids[:_LISTED]]
+        lines += [messages.MORE(count=len(ids) - _LISTED)] * (len(ids) > _LISTED)
+        panels += [kit.markdown(join("  \n", [title(count=len(ids)), *lines]))]
+    return kit.card(*panels, kit.note(messages.LIST_HINT), title=messages.SECTION)
+
+
+async def remove(call: Call) -> Reply:
+    access, is_this_group = call.services.access, call.scope.is_group and fold(call.args[0]) in ("group", "本群")
+    named = {call.scope.chat_id: ""} if is_this_group else _named(call, "ou|oc")
+    if unlisted := [entry for entry in named if not any(entry in ids for ids in access.lists.values())]:
+        raise UserError(messages.NOT_LISTED(who=named[unlisted[0]] or unlisted[0]))
+    await anyio.to_thread.run_sync(access.remove, *named)
+    _withdraw(call)
+    await call.audit("revoked", f"access {' '.join(named)}")
+    still_in = any(access.person(entry, call.scope.chat_id).role and entry.startswith("ou") for entry in named)
+    return join(" ", [messages.REMOVED(who=_shown(named)), *[messages.STILL_A_MEMBER] * still_in])
+
+
+def _withdraw(call: Call) -> None:
+    """Ends the turns, background work and grants that rest on rights which are gone."""
+    access, grants = call.services.access, call.services.broker.grants
+    for scope, worker in call.scopes.workers.items():
+        asker = worker.turn.run.turn.asker if worker.turn else None
+        if asker and access.person(asker.id, scope.chat_id).role < asker.role:
+            call.services.spawn("stop_failed", partial(_halt, worker))
+    for grant in grants.live():
+        if access.person(grant.person, grant.scope.chat_id).role < Role.USER:
+            grants.revoke(grant)
+
+
+async def _halt(worker: Worker) -> None:
+    async with worker.held(stop=True):
+        await worker.conversation.halt()
+
+
+async def _add(call: Call, name: ListName, named: dict[str, str]) -> str:
+    database = call.services.store.database
+    await anyio.to_thread.run_sync(call.services.access.add, name, *named)
+    if names := {entry: clip(shown, 20) for entry, shown in named.items() if shown}:
+        await database.set_fact(_NAMES_FACT, {**(await database.fact(_NAMES_FACT) or {}), **names})
+    await call.audit("set", f"{name} {' '.join(named)}")
+    return _shown(named)
+
+
+def _named(call: Call, kinds: str) -> dict[str, str]:
+    """The ids that were mentioned or typed, with their names where known. Anything else is an error."""
+    text, message = call.args[0], call.request.message
+    named = dict(message.mentions) if message and "ou" in kinds else {}
+    for name in sorted(named.values(), key=len, reverse=True):
+        text = text.replace(f"@{name}", " ")
+    named |= dict.fromkeys((word for word in listed(fold(text)) if word not in named), "")
+    wrong = [entry for entry in named if not re.fullmatch(rf"(?:{kinds})_\w{{1,64}}", entry, re.ASCII)]
+    if wrong or not 0 < len(named) <= _AT_ONCE:
+        problem: Text = messages.NAME_A_GROUP if kinds == "oc" else messages.NAME_PEOPLE
+        raise UserError(problem(limit=_AT_ONCE))
+    return named
+
+
+def _shown(named: dict[str, str]) -> str:
+    return ", ".join(name or entry for entry, name in named.items())
+
+
+SECTION = Section(
+    messages.SECTION,
+    (
+        Command("whoami", Role.MEMBER, whoami, messages.HELP_WHOAMI),
+        Command("invite user", Role.ADMIN, invite_user, messages.HELP_USER, "<@person…>"),
+        Command("invite admin", Role.ADMIN, invite_admin, messages.HELP_ADMIN, "<@person…>"),
+        Command("invite group", Role.ADMIN, invite_group, messages.HELP_GROUP, "[chat…]"),
+        Command("invite list", Role.USER, list_access, messages.HELP_LIST),
+        Command("invite remove", Role.ADMIN, remove, messages.HELP_REMOVE, "<@person…>"),
+    ),
+)

@@ -1,0 +1,54 @@
+"""The provider wizard's cards. Each button carries the minute in which the wizard began."""
+
+import time
+from collections.abc import Mapping, Sequence
+
+from dsh_lark.cards import kit
+from dsh_lark.commands.manage.messages import providers as messages
+from dsh_lark.config.providers import Provider
+from dsh_lark.core.chat import Card, Json
+from dsh_lark.core.redact import redact
+from dsh_lark.core.text import Text
+
+_LIFE_MINUTES = 30
+
+
+def minute() -> int:
+    return int(time.time() // 60)
+
+
+def has_expired(began: int) -> bool:
+    return minute() - began > _LIFE_MINUTES
+
+
+def protocol_step(protocols: Sequence[str]) -> Card:
+    buttons = [kit.button(protocol, f"/provider step {minute()} {protocol}") for protocol in protocols]
+    return _card(messages.STEP(number=1), None, kit.markdown(messages.ASK_PROTOCOL), *buttons, hint=messages.TYPE_IT)
+
+
+def address_step(protocol: str, began: int, answers: Mapping[str, str], problem: Text | None = None) -> Card:
+    prompts = {"id": messages.ASK_ID, "url": messages.ASK_URL, "models": messages.ASK_MODELS}
+    fields = [kit.text_input(name, text, default=redact(answers.get(name, ""))) for name, text in prompts.items()]
+    form = kit.form(fields, messages.NEXT, f"/provider step {began} {protocol}")
+    chosen = kit.markdown(messages.PROTOCOL(protocol=protocol))
+    return _card(messages.STEP(number=2), problem, chosen, form, hint=messages.TYPE_IT)
+
+
+def last_step(name: str, provider: Provider, began: int, problem: Text | None = None) -> Card:
+    line = f"/provider finish {began} {name} {provider.protocol} {provider.base_url} {','.join(provider.models)}"
+    asking = kit.markdown(messages.KEY_GOES_TO(id=name, url=provider.base_url or messages.DSH_ADDRESS))
+    return _card(messages.STEP(number=3), problem, asking, _password(line), hint=messages.TYPE_IT)
+
+
+def key_form(name: str, began: int, problem: Text | None = None) -> Card:
+    form = _password(f"/key enter {began} {name}")
+    return _card(messages.KEY_TITLE(id=name), problem, form, hint=messages.TYPE_THE_KEY(id=name))
+
+
+def _password(line: str) -> Json:
+    return kit.form([kit.text_input("key", messages.ASK_KEY, password=True)], messages.TRY_AND_SAVE, line)
+
+
+def _card(title: Text, problem: Text | None, *body: Json, hint: Text) -> Card:
+    trouble = [kit.markdown(problem)] if problem else []
+    return kit.card(*trouble, *body, kit.note(hint), title=title, colour="orange" if problem else "blue")

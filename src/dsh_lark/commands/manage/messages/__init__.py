@@ -1,0 +1,1 @@
+"""The texts of these commands, in a module for each section."""

@@ -1,0 +1,145 @@
+"""Choosing a model and its effort."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+import anyio
+
+from dsh_lark.bridge.manage.routes import Routes, find
+from dsh_lark.bridge.requests import Reply
+from dsh_lark.cards import kit
+from dsh_lark.commands.arguments import suggestion, unquote
+from dsh_lark.commands.manage.messages import models as messages
+from dsh_lark.commands.record import Call, Command, Section
+from dsh_lark.config.providers import BUILT_IN
+from dsh_lark.core.agent import Capability, Model, Route
+from dsh_lark.core.chat import Role
+from dsh_lark.core.text import Text, UserError, clip, fold, join
+
+_BUTTONS, _LISTED = 8, 60
+_CATALOGUE_SECONDS = 0.5
+
+
+def full_name(model: Model) -> str:
+    return f"{model.provider}/{model.id}" if model.provider and model.id else model.provider or model.id
+
+
+def match(models: Sequence[Model], typed: str) -> Model:
+    """By `provider/id`, or by an id that only one provider has. An id may hold slashes itself."""
+    wanted = fold(unquote(typed)[:200])
+    found = (
+        [model for model in models if fold(full_name(model)) == wanted]
+        or [model for model in models if fold(model.id) == wanted]
+        or [model for model in models if model.provider == BUILT_IN and f"deepseek/{fold(model.id)}" == wanted]
+    )
+    if len(found) > 1:
+        raise UserError(messages.AMBIGUOUS(names=", ".join(map(full_name, found))))
+    if not found:
+        known = [name for model in models for name in (model.id, full_name(model))]
+        raise UserError(messages.NO_SUCH_MODEL(name=clip(typed, 60), hint=suggestion(wanted, known)))
+    return found[0]
+
+
+async def describe(call: Call) -> Text:
+    """The next turn's model and where the choice comes from. It answers while dsh is down, too."""
+    routes, chosen = call.hook(Routes), await call.chosen()
+    route, source = await routes.route(chosen, await routes.role(chosen))
+    model = Model(route.provider, route.model, efforts=(chosen.effort,))
+    if not route.model or chosen.effort:
+        with suppress(UserError), anyio.move_on_after(_CATALOGUE_SECONDS):
+            model = find(await routes.models(), route)
+    effort = messages.WITH_EFFORT(effort=chosen.effort) if chosen.effort and chosen.effort in model.efforts else ""
+    return messages.ROUTE(name=full_name(model) or messages.AGENTS_OWN, source=messages.SOURCES[source], effort=effort)
+
+
+async def picker(call: Call) -> Reply:
+    if typed := call.request.form.get("model"):
+        await _use(call, str(typed))
+    names = [full_name(model) for model in await call.hook(Routes).models()]
+    if len(names) <= _BUTTONS:
+        choices = [kit.button(name, f"/model use {name}") for name in names]
+    else:
+        options = [(name, name) for name in names[:_LISTED]]
+        choices = [kit.form([kit.select("model", messages.PICK, options)], messages.USE, "/model")]
+    return kit.card(
+        kit.markdown(messages.NOW(model=await describe(call))),
+        *choices,
+        *[kit.button(messages.RESET, "/model reset")] * bool((await call.chosen()).model),
+        kit.note(messages.PICKER_HINT),
+        title=messages.SECTION,
+    )
+
+
+async def use(call: Call) -> Reply:
+    await _use(call, call.args[0])
+    return await _changed(call)
+
+
+async def reset(call: Call) -> Reply:
+    await call.choose(provider=None, model=None)
+    return await _changed(call)
+
+
+async def default(call: Call) -> Reply:
+    """It goes into dsh's configuration, so it serves also an adapter that cannot switch models by scope."""
+    routes, typed = call.hook(Routes), call.args[0]
+    model = None if fold(typed) == "reset" else await _named(call, typed)
+
+    def store() -> None:
+        with routes.file.edit() as catalogue:
+            catalogue.default = Route(model.provider, model.id) if model else None
+
+    await routes.apply(store)
+    done = messages.DEFAULT_SET(name=full_name(model)) if model else messages.DEFAULT_CLEARED
+    return join(" ", [done, messages.NEXT_TURN(model=await describe(call))])
+
+
+async def effort(call: Call) -> Reply:
+    routes, chosen, level = call.hook(Routes), await call.chosen(), fold(call.args[0])
+    model = find(await routes.models(), (await routes.route(chosen, await routes.role(chosen)))[0])
+    levels = [*model.efforts, "default"]
+    if not model.efforts and level != "default":
+        raise UserError(messages.NO_EFFORTS(name=full_name(model)))
+    if level:
+        if level not in levels:
+            raise UserError(messages.NO_SUCH_EFFORT(levels=", ".join(levels), hint=suggestion(level[:40], levels)))
+        await call.choose(effort="" if level == "default" else level)
+        if call.request.message:
+            return messages.NEXT_TURN(model=await describe(call))
+    current = level or (chosen.effort if chosen.effort in levels else "default")
+    buttons = [kit.button(name, f"/effort {name}", "primary" if name == current else "default") for name in levels]
+    return kit.card(
+        kit.markdown(messages.NOW(model=await describe(call))),
+        kit.row(*buttons),
+        kit.note(messages.EFFORT_HINT),
+        title=messages.EFFORT_TITLE,
+    )
+
+
+async def _use(call: Call, typed: str) -> None:
+    model = await _named(call, typed)
+    await call.choose(provider=model.provider, model=model.id)
+
+
+async def _named(call: Call, typed: str) -> Model:
+    """A model that was just added is found without waiting for dsh to boot, when a message could overtake it."""
+    routes = call.hook(Routes)
+    stored = (await routes.refresh()).models()
+    can_ask = Capability.MODELS in call.services.adapter.capabilities
+    return match(await routes.models() if can_ask and typed not in map(full_name, stored) else stored, typed)
+
+
+async def _changed(call: Call) -> Reply:
+    return messages.NEXT_TURN(model=await describe(call)) if call.request.message else await picker(call)
+
+
+SECTION = Section(
+    messages.SECTION,
+    (
+        Command("model", Role.USER, picker, messages.HELP_MODEL, aliases=("models", "模型"), needs=Capability.MODELS),
+        Command("model use", Role.USER, use, messages.HELP_USE, "<model>", needs=Capability.MODELS),
+        Command("model reset", Role.USER, reset, messages.HELP_RESET),
+        Command("model default", Role.ADMIN, default, messages.HELP_DEFAULT, "<model>"),
+        Command("effort", Role.USER, effort, messages.HELP_EFFORT, "[level]", needs=Capability.MODELS),
+    ),
+)

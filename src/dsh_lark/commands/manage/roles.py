@@ -1,0 +1,123 @@
+"""Roles: a persona, rules, a model and a tool list under one name."""
+
+import re
+
+from dsh_lark.bridge.manage.routes import Routes, needs
+from dsh_lark.bridge.requests import Reply
+from dsh_lark.cards import kit
+from dsh_lark.commands.arguments import listed, suggestion, unquote
+from dsh_lark.commands.manage.messages import roles as messages
+from dsh_lark.commands.manage.models import match
+from dsh_lark.commands.record import Call, Command, Section
+from dsh_lark.core.agent import Model
+from dsh_lark.core.chat import Role
+from dsh_lark.core.text import Text, UserError, clip, fold, join
+from dsh_lark.run.guard import STOCK_TOOLS
+from dsh_lark.store.roles import AgentRole
+
+_MOST_ROLES, _LONGEST_NAME, _SHOWN = 30, 40, 1000
+
+
+async def list_roles(call: Call) -> Reply:
+    roles, current = await call.hook(Routes).roles.all(), (await call.chosen()).role
+    if not roles:
+        return messages.NO_ROLES
+    buttons = [
+        kit.button(f"{role.name} ({role.id})", f"/role set {role.id}", "primary" if role.id == current else "default")
+        for role in roles.values()
+    ]
+    return kit.card(
+        kit.markdown(messages.CURRENT(id=current) if current else messages.NONE_CHOSEN),
+        *buttons,
+        *[kit.button(messages.CLEAR, "/role clear")] * bool(current),
+        kit.note(messages.LIST_HINT),
+        title=messages.SECTION,
+    )
+
+
+async def show(call: Call) -> Reply:
+    if not (typed := call.args[0] or (await call.chosen()).role):
+        return messages.NONE_CHOSEN
+    role = await _find(call, typed)
+    facts = messages.FACTS(
+        model=f"{role.provider}/{role.model}" if role.model else messages.ANY_MODEL,
+        tools=messages.ALL_TOOLS if role.tools is None else clip(", ".join(role.tools), _SHOWN) or messages.NO_TOOLS,
+    )
+    texts = ((messages.PERSONA, role.persona), (messages.RULES, role.rules))
+    parts = [(kit.markdown(label), kit.code_block(clip(text, 3 * _SHOWN))) for label, text in texts if text]
+    title = messages.TITLE(name=role.name, id=role.id)
+    return kit.card(kit.markdown(facts), *(element for part in parts for element in part), title=title)
+
+
+async def set_role(call: Call) -> Reply:
+    role = await _find(call, call.args[0])
+    for capability in needs(role):
+        call.services.adapter.require(capability)
+    await call.choose(role=role.id)
+    outranked = [messages.MODEL_OUTRANKED] * bool(role.model and (await call.chosen()).model)
+    return join(" ", [messages.SET(name=role.name), *outranked]) if call.request.message else await list_roles(call)
+
+
+async def clear(call: Call) -> Reply:
+    await call.choose(role="")
+    return messages.NONE_CHOSEN if call.request.message else await list_roles(call)
+
+
+async def save(call: Call) -> Reply:
+    routes, options = call.hook(Routes), call.options
+    identifier, name = fold(call.args[0]), " ".join(call.args[1].split())
+    if not re.fullmatch(r"\w[\w-]{0,31}", identifier) or not 0 < len(name) <= _LONGEST_NAME:
+        raise UserError(messages.BAD_NAME(limit=_LONGEST_NAME))
+    if len({*await routes.roles.all(), identifier}) > _MOST_ROLES:
+        raise UserError(messages.TOO_MANY(limit=_MOST_ROLES))
+    model = match(await routes.models(), options["model"]) if "model" in options else Model("", "")
+    tools = _tools(options["tools"]) if "tools" in options else None
+    persona, rules = options.get("persona", ""), options.get("rules", "")
+    await routes.roles.save(AgentRole(identifier, name, persona, rules, model.provider, model.id, tools))
+    warnings: list[Text] = [
+        messages.UNKNOWN_TOOL(name=clip(tool, 40), hint=suggestion(tool[:40], STOCK_TOOLS))
+        for tool in tools or ()
+        if tool not in STOCK_TOOLS
+    ]
+    return join("\n", [messages.SAVED(name=name, id=identifier), *warnings[:5]])
+
+
+async def remove(call: Call) -> Reply:
+    role = await _find(call, call.args[0])
+    await call.hook(Routes).roles.remove(role)
+    if (await call.chosen()).role == role.id:
+        await call.choose(role="")
+    return messages.REMOVED(name=role.name)
+
+
+def _tools(typed: str) -> list[str]:
+    """A plugin's tools keep their letter case."""
+    names = [unquote(name) for name in listed(typed)]
+    return [] if fold(typed) == "none" else [fold(name) if fold(name) in STOCK_TOOLS else name for name in names]
+
+
+async def _find(call: Call, typed: str) -> AgentRole:
+    roles, wanted = await call.hook(Routes).roles.all(), fold(unquote(typed)[:100])
+    if wanted not in roles:
+        raise UserError(messages.NO_SUCH_ROLE(id=clip(typed, 40), hint=suggestion(wanted, roles)))
+    return roles[wanted]
+
+
+SECTION = Section(
+    messages.SECTION,
+    (
+        Command("role list", Role.USER, list_roles, messages.HELP_LIST, aliases=("role", "roles", "角色")),
+        Command("role show", Role.USER, show, messages.HELP_SHOW, "[id]"),
+        Command("role set", Role.USER, set_role, messages.HELP_SET, "<id>"),
+        Command("role clear", Role.USER, clear, messages.HELP_CLEAR),
+        Command(
+            "role save",
+            Role.ADMIN,
+            save,
+            messages.HELP_SAVE,
+            "<id> <name…>",
+            options=("--persona TEXT", "--model ID", "--tools CSV", "--rules TEXT"),
+        ),
+        Command("role remove", Role.ADMIN, remove, messages.HELP_REMOVE, "<id>"),
+    ),
+)

@@ -1,0 +1,130 @@
+"""Prompts on a timetable."""
+
+import time
+from dataclasses import replace
+
+import anyio
+
+from dsh_lark.bridge.manage import timetable
+from dsh_lark.bridge.manage.scheduler import Scheduler
+from dsh_lark.bridge.requests import Reply
+from dsh_lark.cards import kit
+from dsh_lark.commands.arguments import suggestion, unquote
+from dsh_lark.commands.manage.messages import schedules as messages
+from dsh_lark.commands.record import Call, Command, Section
+from dsh_lark.core.chat import Role
+from dsh_lark.core.redact import redact
+from dsh_lark.core.text import Text, UserError, clip, fold, split_command
+from dsh_lark.store.schedules import Schedule
+
+_PER_CHAT, _LONGEST_PROMPT = 20, 10_000
+
+
+async def add(call: Call) -> Reply:
+    to = call.request.to
+    expression, prompt = timetable.read(call.args[0])
+    if not 0 < len(prompt := unquote(prompt)) <= _LONGEST_PROMPT:
+        raise UserError(messages.NEEDS_PROMPT(limit=f"{_LONGEST_PROMPT:,}"))
+    if split_command(prompt):
+        raise UserError(messages.NOT_A_COMMAND)
+    zone = await _zone(call)
+    new = Schedule(to.scope.key, to.reply_to if to.in_thread else "", call.person.id, expression, zone, prompt)
+    new = replace(new, due_at=timetable.next_time(expression, zone, time.time()))
+    async with call.hook(Scheduler).editing() as schedules:
+        if sum(other.to.scope.chat == to.scope.chat for other in await schedules.all()) >= _PER_CHAT:
+            raise UserError(messages.TOO_MANY(limit=_PER_CHAT))
+        number = await schedules.add(new)
+    return messages.ADDED(number=number, expression=expression, next=_next(new))
+
+
+async def list_schedules(call: Call) -> Reply:
+    elements = []
+    for item in (await _here(call))[:_PER_CHAT]:
+        prompt = clip(" ".join(redact(item.prompt).split()), 50)
+        toggle = (messages.RESUME, "resume") if item.due_at is None else (messages.PAUSE, "pause")
+        elements += [
+            kit.markdown(messages.LINE(number=item.number, expression=item.expression, next=_next(item), text=prompt)),
+            kit.button(toggle[0], f"/cron {toggle[1]} {item.number}"),
+        ]
+    if not elements:
+        return messages.NO_SCHEDULES
+    return kit.card(*elements, kit.note(messages.LIST_HINT), title=messages.SECTION)
+
+
+async def pause(call: Call) -> Reply:
+    async with call.hook(Scheduler).editing() as schedules:
+        await schedules.move(item := await _own(call), None)
+    return messages.WAS_PAUSED(number=item.number) if call.request.message else await list_schedules(call)
+
+
+async def resume(call: Call) -> Reply:
+    async with call.hook(Scheduler).editing() as schedules:
+        item = await _own(call)
+        item = replace(item, due_at=timetable.next_time(item.expression, item.zone, time.time()))
+        await schedules.move(item, item.due_at)
+    return (
+        messages.RESUMED(number=item.number, next=_next(item)) if call.request.message else await list_schedules(call)
+    )
+
+
+async def remove(call: Call) -> Reply:
+    async with call.hook(Scheduler).editing() as schedules:
+        await schedules.remove(item := await _own(call))
+    return messages.REMOVED(number=item.number)
+
+
+async def set_zone(call: Call) -> Reply:
+    if typed := fold(call.args[0][:100]).replace(" ", "_"):
+        known = await anyio.to_thread.run_sync(timetable.zones)
+        if not (zone := known.get(typed)):
+            raise UserError(messages.NO_SUCH_ZONE(hint=suggestion(typed, known)))
+        await call.services.store.database.set_fact(f"zone:{call.person.id}", zone)
+        async with call.hook(Scheduler).editing() as schedules:
+            for item in await schedules.all():
+                if item.creator == call.person.id:
+                    due_at = item.due_at and timetable.next_time(item.expression, zone, time.time())
+                    await schedules.move(replace(item, zone=zone), due_at)
+    return messages.ZONE(time=_shown(time.time(), await _zone(call)))
+
+
+async def _zone(call: Call) -> str:
+    """A message does not carry its sender's zone. A machine left on UTC says nothing of where a Feishu user lives."""
+    in_china = call.services.settings.tenant == "feishu" and time.localtime().tm_zone == "UTC"
+    return await call.services.store.database.fact(f"zone:{call.person.id}") or ("Asia/Shanghai" if in_china else "")
+
+
+async def _here(call: Call) -> list[Schedule]:
+    """This chat's, and then the others for someone who oversees them."""
+    everywhere = await call.hook(Scheduler).schedules.all()
+    here = [item for item in everywhere if item.to.scope.chat == call.scope.chat]
+    return here + [item for item in everywhere if call.oversees and item not in here]
+
+
+async def _own(call: Call) -> Schedule:
+    if not (item := next((item for item in await _here(call) if item.number == int(call.args[0])), None)):
+        raise UserError(messages.NO_SUCH_SCHEDULE(number=call.args[0]))
+    if not call.person.controls(item.creator):
+        raise UserError(messages.NOT_YOURS)
+    return item
+
+
+def _next(item: Schedule) -> Text:
+    return messages.PAUSED if item.due_at is None else messages.NEXT(time=_shown(item.due_at, item.zone))
+
+
+def _shown(timestamp: float, zone: str) -> str:
+    moment = timetable.local(timestamp, zone)
+    return f"{moment:%Y-%m-%d %H:%M} ({zone or f'UTC{moment.astimezone():%z}'})"
+
+
+SECTION = Section(
+    messages.SECTION,
+    (
+        Command("cron list", Role.USER, list_schedules, messages.HELP_LIST, aliases=("cron",)),
+        Command("cron add", Role.USER, add, messages.HELP_ADD, "<when+prompt…>"),
+        Command("cron pause", Role.USER, pause, messages.HELP_PAUSE, "<N>"),
+        Command("cron resume", Role.USER, resume, messages.HELP_RESUME, "<N>"),
+        Command("cron remove", Role.USER, remove, messages.HELP_REMOVE, "<N>"),
+        Command("cron zone", Role.USER, set_zone, messages.HELP_ZONE, "[zone…]"),
+    ),
+)
