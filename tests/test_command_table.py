@@ -1,0 +1,150 @@
+"""What holds for every command in the table."""
+
+import importlib
+import pkgutil
+import re
+from string import Formatter
+
+import anyio
+import pytest
+from harness import ADMIN, MEMBER, STRANGER, USER
+from hypothesis import given
+from hypothesis import strategies as st
+
+import dsh_lark
+from dsh_lark.cards import kit
+from dsh_lark.commands.arguments import parse
+from dsh_lark.commands.table import TABLE
+from dsh_lark.core.chat import Role, Scope
+from dsh_lark.core.text import Text, UserError, split_command
+from dsh_lark.demo.platform.validation import check_card, walk
+
+COMMANDS = [command for section in TABLE for command in section.commands]
+NAMES = [name for command in COMMANDS for name in (command.name, *command.aliases)]
+BELOW = {Role.ADMIN: USER, Role.USER: MEMBER, Role.MEMBER: STRANGER}
+CHINESE = re.compile("[\u4e00-\u9fff]")
+ENDS_THE_DAEMON = {"safemode", "restart", "upgrade"}
+SAVE_ROLE = next(command for command in COMMANDS if command.name == "role save")
+
+
+def line(command):
+    """The command with a value for each required argument."""
+    slots = [slot[1:-1] for slot in command.arguments.split() if slot.startswith("<")]
+    values = ["999999" if "N" in slot.split("|") else slot.split("|")[0] if "|" in slot else "x" for slot in slots]
+    return " ".join([f"/{command.name}", *values])
+
+
+def button(room, text):
+    scope = Scope(room.chat.id, room.chat.mode != "p2p")
+    return kit.addressed(kit.button("Go", text), scope, "en")
+
+
+async def press(room, text, person):
+    """Returns the bot's answer to a button with this line, on a card of its own."""
+    pressed = button(room, text)
+    post = room.say(kit.card(pressed), kind="interactive", deliver=False, mention=False)
+    return await room.bot.events.click(post, pressed, person)
+
+
+def texts(value):
+    if isinstance(value, Text):
+        yield value
+    elif isinstance(value, dict):
+        for child in value.values():
+            yield from texts(child)
+
+
+def test_each_name_is_one_command_that_can_be_typed():
+    assert len(NAMES) == len(set(NAMES))
+    assert all(split_command(f"/{name}")[0] == name.split()[0] for name in NAMES)
+    assert all(command.role > Role.STRANGER for command in COMMANDS)
+    for command in COMMANDS:
+        parse(command, line(command).removeprefix(f"/{command.name}"))
+        assert CHINESE.search(command.help.render("zh")), command.name
+        assert not CHINESE.search(command.help.render("en")), command.name
+
+
+def test_every_text_takes_the_same_values_in_both_languages():
+    modules = [
+        found.name for found in pkgutil.walk_packages(dsh_lark.__path__, "dsh_lark.") if "messages" in found.name
+    ]
+    every = [text for name in modules for text in texts(vars(importlib.import_module(name)))]
+    assert len(every) > len(COMMANDS)
+    for text in every:
+        zh, en = (
+            {name for _, name, _, _ in Formatter().parse(side) if name is not None} for side in (text.zh, text.en)
+        )
+        assert zh == en, text
+        assert text.zh and text.en, text
+
+
+async def test_a_lower_role_is_refused_by_text_and_by_button(own_bot):
+    bot = await own_bot.start()
+    groups, unheard = [bot.group() for _ in range(30)], bot.group(allowed=False)
+
+    async def refused(command, number):
+        person = BELOW[command.role]
+        room = {USER: bot.direct(USER), MEMBER: groups[number % len(groups)], STRANGER: unheard}[person]
+        expected = "not allowed" if person == STRANGER else f"/{command.name} is for the"
+        assert expected in (await press(room, line(command), person))["toast"]["content"]
+        if person == STRANGER:
+            message = room.say(line(command), person)
+            await bot.until(lambda: message.id in bot.events.acknowledged)
+        else:
+            assert expected in (await room.command(line(command), person)).text
+
+    async with anyio.create_task_group() as tasks:
+        for number, command in enumerate(COMMANDS):
+            tasks.start_soon(refused, command, number)
+    assert (unheard.posts, bot.model.requests) == ([], [])
+
+
+async def test_every_command_answers_in_both_languages_with_valid_cards(own_bot):
+    """The stand-in platform refuses an invalid card."""
+    bot = await own_bot.start()
+    rooms = {command.name: bot.direct() for command in COMMANDS}
+    for command in (command for command in COMMANDS if command.name.split()[0] not in ENDS_THE_DAEMON):
+        answer = await press(rooms[command.name], line(command), ADMIN)
+        if toast := answer.get("toast"):
+            assert CHINESE.search(toast["i18n"]["zh_cn"]), command.name
+            assert toast["content"] == toast["i18n"]["en_us"], command.name
+            assert "internal error" not in toast["content"], command.name
+        elif not answer:
+            await rooms[command.name].sees(lambda _post: True)
+    cards = [post.card for room in rooms.values() for post in room.chat.posts if post.card]
+    for card in cards:
+        check_card(card)
+        for node, _ in walk(card):
+            assert not CHINESE.search(node.get("content", "")) or "`" in node["content"], node
+            for behavior in node.get("behaviors", ()):
+                if behavior["type"] == "callback":
+                    assert any(f"{behavior['value']['line']} ".startswith(f"/{name} ") for name in NAMES), node
+    assert bot.platform.refused == []
+
+
+@pytest.mark.parametrize(
+    ("rest", "problem"),
+    [
+        ("r Name --persna x", "Did you mean --persona?"),
+        ("r Name --model", "--model needs a value"),
+        ("r Name --rules a --rules b", "given twice"),
+        ("r --persona x", "<name…> is missing"),
+        ("r Name --rules " + "“ " * 4000, "up to 6,000 characters"),
+    ],
+    ids=range(5),
+)
+def test_a_mistyped_option_gets_the_usage(rest, problem):
+    with pytest.raises(UserError, match=re.escape(problem)) as refusal:
+        parse(SAVE_ROLE, rest)
+    assert SAVE_ROLE.usage in str(refusal.value)
+
+
+@given(
+    value=st.text("ab 中\n-—'’=", min_size=1).map(str.strip).filter(bool),
+    dash=st.sampled_from(["--", "—", "–", "——", "－－"]),
+    joint=st.sampled_from([" ", "=", "　"]),
+    quotes=st.sampled_from(['""', "“”", "””", "「」", "＂＂"]),
+)
+def test_a_quoted_option_keeps_its_value_on_any_keyboard(value, dash, joint, quotes):
+    rest = f"r My role {dash}Persona{joint}{quotes[0]}{value}{quotes[1]} {dash}rules it's short"
+    assert parse(SAVE_ROLE, rest) == (["r", "My role"], {"persona": value, "rules": "it's short"})
