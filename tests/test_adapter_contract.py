@@ -165,6 +165,23 @@ async def test_an_image_reaches_the_model(bot):
     assert sum(block["type"] == "image" for message in request.body["messages"] for block in message["content"]) == 1
 
 
+@having(Capability.MODELS)
+async def test_a_model_is_one_chats_choice(bot):
+    async def route(room):
+        await room.ask(task := bot.model.script("Fine."))
+        body = (await bot.asked(task)).body
+        return body["model"], body["thinking"]["type"]
+
+    room = bot.direct()
+    await room.command("/model use deepseek-v4-pro")
+    await room.command("/effort off")
+    assert await route(room) == ("deepseek-v4-pro", "disabled")
+    assert await route(bot.direct()) == ("deepseek-flash", "enabled")
+    await room.command("/model reset")
+    await room.command("/effort default")
+    assert await route(room) == ("deepseek-flash", "enabled")
+
+
 @needs_sandbox
 @having(Capability.APPROVALS)
 async def test_stop_ends_subagents_and_background_jobs(bot):

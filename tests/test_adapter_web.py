@@ -168,6 +168,21 @@ async def test_a_chat_turn_waits_for_the_browsers_and_has_its_own_permission(bot
     assert not any("Unbound" in post.text for post in room.posts)
 
 
+async def test_a_bound_session_is_followed_into_the_server_that_a_new_key_starts(own_bot):
+    bot = await own_bot.start(adapter="web", DEEPSEEK_API_KEY=None)
+    room = bot.direct()
+    await room.ask("Hello")
+    await room.click(await room.command("/session"), "Bind")
+    await room.click(await room.sees(lambda post: "Confirm" in post.buttons), "Confirm")
+    await room.click(await room.command("/key set"), "Try and save", form={"key": bot.model.key})
+    await room.sees("applies from the next turn")
+    await bot.direct().ask("Are you up?")
+    async with Browser.open((await bot.cli("web"))[1].strip()) as browser:
+        bound = (await browser.link.call("session/list", _request={}))["items"][-1]
+        await browser.ask(bound["sessionId"], bot.model.script("Still relayed."))
+    await room.sees(lambda post: has_ended(post) and "Still relayed." in post.text)
+
+
 class Line:
     """A loopback connection to the server that a test can cut."""
 
