@@ -65,6 +65,8 @@ async def test_a_model_and_an_effort_apply_to_the_next_turn_of_the_same_session(
     [
         ("/model use deepseek-v4-por", "Did you mean deepseek-v4-pro?"),
         ("／ＭＯＤＥＬ　use “DeepSeek-V4-Pro”", "uses deepseek-official/deepseek-v4-pro"),
+        ("/model deepseek-v4-pro", "Usage: /model use <model>"),
+        ("/model rest", "Did you mean /model reset?"),
         ("/effort hihg", "Did you mean high?"),
         ("/provider add acme openai https://localhost m1", "The protocols are openai-completions"),
         ("/provider add acme openai-completions", "It needs an id, a protocol, a URL and a model"),

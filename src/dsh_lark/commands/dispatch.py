@@ -79,7 +79,10 @@ class Dispatcher:
             return command, rest
         typed = f"{word} {fold(second[:40])}".strip() if family else word
         known = family or [name for name, command in self._commands.items() if not command.hidden]
-        nearest = get_close_matches(typed, known, 1, 0.5) if second or not family else []
+        # Within a family the first word is the same, and would make every member look close.
+        by_last_part = {name.removeprefix(f"{word} "): name for name in known}
+        close = get_close_matches(typed.removeprefix(f"{word} "), by_last_part, 1, 0.5) if second or not family else []
+        nearest = [by_last_part[part] for part in close]
         shown = [self._commands[name] for name in nearest or family]
         usages = [messages.USAGE(usage=command.usage, help=command.help) for command in shown]
         hint = messages.DID_YOU_MEAN(match=f"/{nearest[0]}") if nearest else messages.SEE_HELP
