@@ -23,7 +23,7 @@ COMMANDS = [command for section in TABLE for command in section.commands]
 NAMES = [name for command in COMMANDS for name in (command.name, *command.aliases)]
 BELOW = {Role.ADMIN: USER, Role.USER: MEMBER, Role.MEMBER: STRANGER}
 CHINESE = re.compile("[\u4e00-\u9fff]")
-ENDS_THE_DAEMON = {"safemode", "restart", "upgrade"}
+ENDS_THE_DAEMON = {"safemode"}
 SAVE_ROLE = next(command for command in COMMANDS if command.name == "role save")
 
 
