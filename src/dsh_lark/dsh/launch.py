@@ -54,7 +54,7 @@ class Launch:
             **({"reasoningEffort": route.effort} if route.effort else {}),
         }
         # A row replaces an earlier one whole, which may hold the address and the key's name.
-        earlier = next((entry["config"] for entry in self.overlay if entry["id"] == "llm-deepseek"), {})
+        earlier: Json = next((entry["config"] for entry in self.overlay if entry["id"] == "llm-deepseek"), {})
         limit = [{"id": "llm-deepseek", "config": {**earlier, "maxTokens": self.max_tokens}}] if self.max_tokens else []
         return [{"id": row, "config": config}, *limit]
 
