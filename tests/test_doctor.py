@@ -54,7 +54,7 @@ async def test_each_failure_names_its_fix(machine, folder):
     }
     assert {name: found[name][: len(start)] for name, start in expected.items()} == expected
     assert (machine.state / "state.db").read_bytes() == damaged
-    assert not list(machine.home.glob("dsh/sessions/*/*"))
+    assert not list(machine.home.glob("dsh/sessions/*doctor*"))
 
 
 async def test_a_locked_keyring_and_a_broken_dsh_are_told_apart(machine, folder):

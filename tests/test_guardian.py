@@ -61,6 +61,11 @@ async def test_a_killed_daemon_is_relaunched_until_it_loops_and_nothing_answered
     await machine.admin.sees("The bot is back")
     assert "Caught up." in (await chat.ending(missed)).text
     assert machine.model.asked(task) == []
+    await machine.eventually(lambda: machine.output.count('"guarding"') == 2, "the guardian to slim down")
+    assert psutil.Process(guardian.pid).memory_info().rss < 70 * 2**20
+    guardian.terminate()
+    await guardian.wait()
+    assert machine.daemon is None
 
 
 async def test_a_suspended_daemon_is_replaced_but_not_after_the_whole_machine_slept(machine):

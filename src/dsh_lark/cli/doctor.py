@@ -1,6 +1,7 @@
 """The checks of `dsh-lark doctor`. Each tries the real thing, and none changes it."""
 
 import os
+import shutil
 import sqlite3
 import sys
 import uuid
@@ -98,6 +99,8 @@ class Doctor:
                 tasks.start_soon(adapter.serve)
                 problem = await Trial().run(adapter, launch)
                 tasks.cancel_scope.cancel()
+            for sessions in launch.home.glob(f"sessions/*{launch.scratch.name}*"):
+                shutil.rmtree(sessions, ignore_errors=True)
         return [
             Finding("adapter", "ok", messages.ADAPTER_OK(name=settings.adapter)),
             Finding("model", "fail" if problem else "ok", problem or messages.MODEL_OK),

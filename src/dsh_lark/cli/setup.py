@@ -3,7 +3,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from dsh_lark.cli.common import with_settings
+from dsh_lark.cli.common import failure, with_settings
+from dsh_lark.core.text import UserError
 
 if TYPE_CHECKING:
     from dsh_lark.config.settings import Settings
@@ -39,5 +40,8 @@ def setup(settings: "Settings", model_key: str | None, new_app: bool, no_guardia
     else:
         for name in _STORED:
             os.environ.pop(name, None)
-        control.install()
-        control.start("restart" if control.presence.holds("daemon") else "start")
+        try:
+            control.install()
+            control.start("restart" if control.presence.holds("daemon") else "start")
+        except UserError as error:
+            raise failure(error, settings.language) from None  # The scan may have changed the language.

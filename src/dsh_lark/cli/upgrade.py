@@ -43,9 +43,11 @@ class Upgrade:
         version = self._installation.previous()["versions"][source.NAME]
         self._confirm(messages.ASK_ROLLBACK(version=version))
         with self._installation.alone():
-            self._undo(self._restart)
+            self._undo()
         self._control.say(messages.ROLLED_BACK(version=version))
-        if not self._restart:
+        if self._restart:
+            self._bounce()
+        else:
             self._control.say(messages.RESTART_NEXT)
 
     def _replace(self, offer: source.Offer) -> None:
@@ -63,7 +65,10 @@ class Upgrade:
             if restarted := self._restart:
                 self._bounce()
         except (UserError, KeyboardInterrupt) as error:
-            self._undo(restarted)
+            self._undo()
+            if restarted:
+                with suppress(UserError):  # The first failure is the one to report.
+                    self._bounce()
             if isinstance(error, UserError):
                 raise UserError(messages.UPGRADE_UNDONE(version=__version__, reason=error.text)) from None
             raise
@@ -71,7 +76,7 @@ class Upgrade:
         if not self._restart:
             self._control.say(messages.RESTART_NEXT)
 
-    def _undo(self, restart: bool) -> None:
+    def _undo(self) -> None:
         """A database that the newer version migrated is set aside for the backup made then."""
         before = self._installation.previous()["formats"].get(str(self._database))
         backup = Path(f"{self._database}.v{before}.backup")
@@ -84,8 +89,6 @@ class Upgrade:
                     file.rename(aside + suffix)
             shutil.copy(backup, self._database)
             self._control.say(messages.DATABASE_RESTORED(path=aside))
-        if restart:
-            self._bounce()
 
     def _bounce(self) -> None:
         if self._guardian:

@@ -8,13 +8,12 @@ from pathlib import Path
 
 import anyio
 import click
-from pydantic import SecretStr
 
 from dsh_lark.cli import messages
 from dsh_lark.cli.findings import Finding, Status, check_app, check_sandbox
 from dsh_lark.config.access import Access
 from dsh_lark.config.file import ConfigFile, read_text
-from dsh_lark.config.load import app_secret, check_workspace, load_settings, read_dotenv
+from dsh_lark.config.load import check_workspace, load_settings, read_dotenv
 from dsh_lark.config.secrets import APP_SECRET, MODEL_KEY, Secrets
 from dsh_lark.config.settings import Settings
 from dsh_lark.core.platform import PlatformError
@@ -87,12 +86,10 @@ class Wizard:
     def _adopt(self) -> None:
         settings = self._settings
         is_stored = self._config.profile(settings.profile)["accounts"].get("appId") == settings.app_id
-        if not settings.app_secret.get_secret_value() and not is_stored:
-            if not self._interactive:
-                raise UserError(messages.NEEDS_APP_SECRET)
-            typed = click.prompt("App Secret", hide_input=True).strip()
-            settings = settings.model_copy(update={"app_secret": SecretStr(typed)})
-        secret = app_secret(settings)
+        secret = settings.app_secret.get_secret_value() or (self._secrets.get(APP_SECRET) if is_stored else "")
+        if not secret and not self._interactive:
+            raise UserError(messages.NEEDS_APP_SECRET)
+        secret = secret or click.prompt("App Secret", hide_input=True).strip()
         anyio.run(self._verify, secret)
         self._save(secret)
         self._say(messages.RECALL_EVENT)

@@ -126,6 +126,7 @@ class Desk:
         return _attempt(partial(self._command, click.line, person, click.address, click))
 
     async def finish(self) -> None:
+        self._leaving = True
         if self._safe:
             await self._safe.finish()
         for sent in list(self._sending):

@@ -36,7 +36,6 @@ class Trial:
             await self._over.wait()
             await session.stop()
             await session.close()
-            await anyio.to_thread.run_sync(launch.forget, session.id)
         if self._failure and not self._started:
             raise UserError(self._failure)
         return self._failure

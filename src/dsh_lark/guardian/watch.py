@@ -18,12 +18,13 @@ from dsh_lark.guardian.supplies import Outage, Supplies
 from dsh_lark.host import logs
 from dsh_lark.host.files import write_private
 from dsh_lark.host.logs import contained, log
-from dsh_lark.host.presence import FAREWELL_SECONDS, Presence, end, has_ended, read_note, start_afresh
+from dsh_lark.host.presence import FAREWELL_SECONDS, PROGRAM, Presence, end, has_ended, read_note
 from dsh_lark.host.signals import until_signalled
 
 if TYPE_CHECKING:
     from dsh_lark.guardian.takeover import Takeover
 
+_ANNOUNCE_SECONDS = 10
 _EAGER_POLL = 0.2
 """Between looks while no daemon is running, since somebody may be waiting for one."""
 
@@ -37,19 +38,20 @@ def run(settings: Settings, *, background: bool = False) -> None:
         watch = Watch(settings, ends_when_stopped=background)
         anyio.run(watch.serve)
     if watch.must_reload:
-        start_afresh()
+        os.execv(PROGRAM[0], [*PROGRAM, "guardian", "run", *["--background"] * background, *watch.where])
 
 
 class Watch:
     def __init__(self, settings: Settings, *, ends_when_stopped: bool) -> None:
         self.must_reload = False
+        self.where = ("--home", str(settings.home), "--profile", settings.profile)
         self._settings, self._ends_when_stopped = settings, ends_when_stopped
         self._presence, self._supplies = Presence(settings.state_dir), Supplies(settings)
         hung_after = max(settings.guardian_engine_dead_ms, 3 * settings.heartbeat_ms) / 1000
         self._limits = Limits(settings.guardian_poll_ms / 1000, hung_after)
         self._state = State(beat=self._beat())
-        self._child: psutil.Process | None = None
-        self._daemon: psutil.Process | None = None
+        self._daemon = self._presence.find("daemon")
+        self._child = self._daemon if self._daemon in psutil.Process().children() else None  # From before a reload.
         self._takeover: Takeover | None = None
         self._written: Json = {}
         self._outage = Outage()
@@ -62,7 +64,7 @@ class Watch:
                 await until_signalled()
                 watching.cancel_scope.cancel()
             await self._let_go()
-            if self._child:
+            if self._child and not self.must_reload:
                 await anyio.to_thread.run_sync(end, self._child)
             tasks.cancel_scope.cancel()
 
@@ -79,11 +81,8 @@ class Watch:
                 self._write_mode()
                 if asked["wish"] == "start" or (asked["wish"] in ("safe", "restart") and seen.daemon == "absent"):
                     self._presence.ask("")
-                if not self._state.holds_connection:
-                    await self._let_go()
-                else:
-                    await self._hold(tasks, asked)
-                await self._act(action, tasks)
+                await (self._hold(tasks, asked) if self._state.holds_connection else self._let_go())
+                await self._act(action)
             if self.must_reload or (self._ends_when_stopped and self._state.mode == "stopped"):
                 watching.cancel()
             await self._pause()
@@ -106,20 +105,23 @@ class Watch:
             return self._settings.heartbeat_file.stat().st_mtime_ns
         return 0
 
-    async def _act(self, action: Action, tasks: TaskGroup) -> None:
+    async def _act(self, action: Action) -> None:
         if action:
             log.info("acting", action=action, crashes=self._state.crashes)
         if action == "launch":
             await self._supplies.refresh()
-            where = ("--home", str(self._settings.home), "--profile", self._settings.profile)
-            self._daemon = self._child = self._presence.launch("daemon", where, self._supplies.lent)
+            self._daemon = self._child = self._presence.launch("daemon", self.where, self._supplies.lent)
         elif action in ("stop", "kill") and self._daemon:
             await anyio.to_thread.run_sync(end, self._daemon, FAREWELL_SECONDS if action == "stop" else 0)
         elif action == "announce":
             from dsh_lark.guardian.takeover import announce_return
 
-            tasks.start_soon(announce_return, self._supplies)
-        self.must_reload = action == "reload"
+            with anyio.move_on_after(_ANNOUNCE_SECONDS):
+                await announce_return(self._supplies)
+            # A reload gives back the memory that the takeover took, but would forget what a locked keyring holds.
+            self.must_reload = not self._supplies.lent and not self._settings.guardian_disabled
+        elif action == "reload":
+            self.must_reload = True
 
     async def _hold(self, tasks: TaskGroup, asked: Json) -> None:
         if not self._takeover:

@@ -57,11 +57,10 @@ class Presence:
     def find(self, part: Part) -> psutil.Process | None:
         """The process, if its pid and start time are those that it wrote down."""
         noted = read_note(self.folder / f"{part}.json")
-        if "pid" in noted and self.holds(part):
-            with suppress(psutil.Error):
-                actual = _identity(process := psutil.Process(noted["pid"]))
-                if any(abs(actual[clock] - noted[clock]) < 2 for clock in ("started", "after_boot")):
-                    return process
+        with suppress(psutil.Error, KeyError):
+            actual = _identity(process := psutil.Process(noted["pid"]))
+            if any(abs(actual[clock] - noted[clock]) < 2 for clock in ("started", "after_boot")) and self.holds(part):
+                return process
         return None
 
     def ask(self, wish: Wish, **details: object) -> None:
@@ -139,16 +138,10 @@ def end(process: psutil.Process, grace: float = FAREWELL_SECONDS) -> None:
         has_ended(process, 5)
 
 
-def start_afresh() -> None:
-    """Replaces this process with a new run of the same command line."""
-    os.environ.pop(OWNER_VARIABLE, None)
-    os.execv(sys.executable, [sys.executable, *sys.orig_argv[1:]])
-
-
 def disown() -> None:
     """Started from an agent's shell, we would be killed with that agent. Only a new image loses its mark."""
-    if OWNER_VARIABLE in os.environ:
-        start_afresh()
+    if os.environ.pop(OWNER_VARIABLE, ""):
+        os.execv(sys.executable, [sys.executable, *sys.orig_argv[1:]])
 
 
 def _identity(process: psutil.Process) -> Json:
