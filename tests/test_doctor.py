@@ -14,6 +14,7 @@ pytestmark = pytest.mark.anyio
 
 async def examine(machine, **settings):
     code, output = await machine.cli("doctor", "--json", **settings)
+    assert output.startswith("{"), output
     report = json.loads(output)
     assert code == (0 if report["ok"] else 1)
     return {check["name"]: f"{check['status']}: {check['detail']['en']}" for check in report["checks"]}

@@ -189,6 +189,7 @@ NO_GIT = Text(
 AVAILABLE = Text(
     "当前版本 {current}。{source} 上有 {version}。", "This is {current}. {version} is available from {source}"
 )
+NAMED = Text("当前版本 {current}，将换成 {source}", "This is {current}, to be replaced with {source}")
 UP_TO_DATE = Text("{current} 已是 {source} 上的最新版本。", "{current} is the newest at {source}")
 ASK_UPGRADE = Text("现在安装吗", "Install it now")
 ASK_ROLLBACK = Text("回滚到 {version} 吗", "Go back to {version}")

@@ -31,7 +31,7 @@ class Upgrade:
 
     def run(self, package: str | None, *, check: bool, force: bool) -> None:
         offer = source.named(package) if package is not None else source.newest(self._settings.upgrade_registry)
-        news = messages.AVAILABLE if offer.is_new else messages.UP_TO_DATE
+        news = (messages.AVAILABLE if offer.version else messages.NAMED) if offer.is_new else messages.UP_TO_DATE
         self._control.say(news(current=__version__, version=offer.version, source=offer.source))
         if check or not (offer.is_new or force):
             return
@@ -72,7 +72,7 @@ class Upgrade:
             if isinstance(error, UserError):
                 raise UserError(messages.UPGRADE_UNDONE(version=__version__, reason=error.text)) from None
             raise
-        self._control.say(messages.UPGRADED(version=offer.version))
+        self._control.say(messages.UPGRADED(version=self._installation.versions()[source.NAME]))
         if not self._restart:
             self._control.say(messages.RESTART_NEXT)
 

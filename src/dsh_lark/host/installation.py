@@ -47,7 +47,7 @@ class Installation:
         self._saved.mkdir()
         for path in self._own(self._site):
             _copy(path, self._saved)
-        self._note.write_text(json.dumps({"versions": self._versions(), **notes}), "utf-8")
+        self._note.write_text(json.dumps({"versions": self.versions(), **notes}), "utf-8")
 
     def install(self, offer: Offer) -> None:
         if offer.checkout:
@@ -62,7 +62,7 @@ class Installation:
         return note
 
     def restore(self) -> None:
-        note, now = self.previous(), self._versions()
+        note, now = self.previous(), self.versions()
         if "checkout" in note:
             output_of("git", "-C", note["checkout"], "reset", "--keep", note["commit"])
         for path in self._own(self._site):
@@ -81,7 +81,7 @@ class Installation:
     def _installed(self) -> dict[str, Distribution]:
         return {found.name: found for found in distributions(path=[str(self._site)])}
 
-    def _versions(self) -> dict[str, str]:
+    def versions(self) -> dict[str, str]:
         return {name: found.version for name, found in self._installed().items()}
 
 

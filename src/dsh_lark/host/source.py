@@ -20,7 +20,7 @@ NAME = "dsh-lark"
 class Offer:
     source: str
     version: str
-    """A version, or the start of a commit id."""
+    """A version, or the start of a commit id. Empty for a source that the user named."""
     is_new: bool
     target: tuple[str, ...]
     """What to give the installer."""
@@ -52,7 +52,7 @@ def named(spec: str) -> Offer:
         url = path.resolve().as_uri()
     else:
         raise UserError(messages.BAD_PACKAGE(spec=spec))
-    return Offer(url, url.rpartition("/")[2], True, _requirement(url))
+    return Offer(url, "", True, _requirement(url))
 
 
 def _requirement(url: str) -> tuple[str]:
