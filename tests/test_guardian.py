@@ -1,5 +1,6 @@
 """The guardian and the daemon as real processes."""
 
+import json
 import signal
 import sqlite3
 from contextlib import closing
@@ -11,6 +12,7 @@ from harness import STRANGER, USER, escalated, needs_sandbox
 from machine import KEYRING, NOTHING_GIVEN
 
 from dsh_lark.demo.model import Step
+from dsh_lark.host.files import write_private
 from dsh_lark.host.processes import OWNER_VARIABLE, reap
 
 pytestmark = pytest.mark.anyio
@@ -151,13 +153,17 @@ async def test_safe_mode_repairs_a_broken_dsh_beside_a_corrupt_database(machine)
     assert not [post for post in chat.posts if "cut short" in post.text]
 
 
-async def test_with_no_guardian_the_daemon_becomes_one_and_safe_mode_times_out_idle_runs(machine):
-    await machine.start(guardian_safe_timeout_ms=1500, dsh_command="/bin/false")
+async def test_with_no_guardian_the_daemon_becomes_one_and_safe_mode_borrows_its_provider(machine):
+    acme = {"protocol": "anthropic-messages", "base_url": machine.model.url, "models": {"m1": {}}}
+    stored = {"providers": {"acme": acme}, "default": {"provider": "acme", "model": "m1"}}
+    write_private(machine.state / "providers.json", json.dumps(stored))
+    await machine.start(guardian_safe_timeout_ms=3000, dsh_command="/bin/false", LARK_ACME_API_KEY=machine.model.key)
     chat = machine.admin
     chat.say("/safemode")
     await chat.sees("Safe mode is ready (sdk)")
     assert machine.presence.find("guardian").pid == machine.process.pid
-    assert "Timed out" in (await chat.ask(machine.model.script(Step(hold=anyio.Event())))).text
+    assert "Timed out" in (await chat.ask(task := machine.model.script(Step(hold=anyio.Event())))).text
+    assert (await machine.asked(task)).body["model"] == "m1"
 
 
 async def test_safe_mode_falls_back_to_headless_and_works_with_a_locked_keyring(machine, folder):
