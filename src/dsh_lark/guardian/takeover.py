@@ -37,6 +37,9 @@ class Takeover:
 
     def __init__(self, supplies: Supplies, cause: Cause, outage: Outage, invited: Json | None) -> None:
         self._supplies, self._cause, self._outage, self._invited = supplies, cause, outage, invited
+        # Read now, since the next attempt to launch overwrites what the crash printed.
+        lines = Presence(supplies.settings.state_dir).last_lines("daemon", _LOG_LINES)
+        self._log_end = "\n".join(clip(line, 400) for line in lines) or "-"
         self._desk: Desk | None = None
         self._scope, self._closed = anyio.CancelScope(), anyio.Event()
 
@@ -67,7 +70,7 @@ class Takeover:
         with connection_lock(settings.lock_file):
             await reap(str(settings.state_dir))  # The dead daemon's agents would work on with nobody watching.
             async with lark.api.http, anyio.create_task_group() as tasks:
-                desk = self._desk = Desk(self._supplies, lark, self._cause, tasks)
+                desk = self._desk = Desk(self._supplies, lark, self._cause, self._log_end, tasks)
                 await Connection(lark, settings).serve(desk, partial(self._connected, desk, lark))
 
     async def _connected(self, desk: "Desk", lark: Lark) -> None:
@@ -84,9 +87,9 @@ class Takeover:
 class Desk:
     """Implements `Receiver`."""
 
-    def __init__(self, supplies: Supplies, lark: Lark, cause: Cause, tasks: TaskGroup) -> None:
+    def __init__(self, supplies: Supplies, lark: Lark, cause: Cause, log_end: str, tasks: TaskGroup) -> None:
         self._supplies, self._lark, self._cause, self._tasks = supplies, lark, cause, tasks
-        self._settings = supplies.settings
+        self._settings, self._log_end = supplies.settings, log_end
         self._answered = Answered(self._settings.state_dir)
         self._safe: SafeMode | None = None
         self._leaving = False
@@ -139,8 +142,7 @@ class Desk:
     def report(self, *, with_log: bool) -> Card:
         body = [kit.markdown(messages.CAUSES[self._cause])]
         if with_log:
-            lines = [clip(line, 400) for line in Presence(self._settings.state_dir).last_lines("daemon", _LOG_LINES)]
-            body.append(kit.panel(messages.LOG_END, kit.code_block("\n".join(lines) or "-"), expanded=True))
+            body.append(kit.panel(messages.LOG_END, kit.code_block(self._log_end), expanded=True))
         leave = kit.button(messages.RELAUNCH, "/safemode exit")
         if self.wish == "safe" and self._safe:
             return kit.card(kit.markdown(self._safe.status), *body, leave, title=messages.SAFE_TITLE, colour="orange")

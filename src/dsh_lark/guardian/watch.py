@@ -96,9 +96,8 @@ class Watch:
         if present or self._presence.holds("daemon"):
             daemon = "present"
         wish = asked["wish"] or (self._takeover.wish if self._takeover else "")
-        return Seen(
-            elapsed, daemon, self._beat(), read_note(self._settings.heartbeat_file).get("connected", False), wish
-        )
+        connected = read_note(self._settings.heartbeat_file).get("connected", False)
+        return Seen(elapsed, daemon, self._beat(), connected, wish)
 
     def _beat(self) -> int:
         with suppress(OSError):
