@@ -22,6 +22,7 @@ def anyio_backend():
 def scratch():
     """Not under /tmp, which the sandbox replaces with an empty folder and the file tools may always write to."""
     folder = Path(tempfile.mkdtemp(prefix="dsh-lark-tests-", dir="/var/tmp" if Path("/var/tmp").is_dir() else None))
+    Bot.shared_settings = {"PKG_NATIVE_CACHE_PATH": folder}
     yield folder.resolve()
     shutil.rmtree(folder, ignore_errors=True)
 

@@ -5,6 +5,7 @@ import subprocess
 import uuid
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
+from typing import ClassVar
 
 import anyio
 import psutil
@@ -40,6 +41,9 @@ def has_ended(post):
 class Bot:
     """One home, its stand-ins, and the daemon that runs between them."""
 
+    shared_settings: ClassVar = {}
+    """Lets dsh unpack its 80 MB once for all tests, not into each one's home."""
+
     def __init__(self, rig, settings):
         self.rig, self.platform, self.model = rig, rig.platform, rig.model
         self.world, self.events = rig.platform.world, rig.platform.events
@@ -50,6 +54,7 @@ class Bot:
             "allowed_users": f"{USER},{OTHER}",
             "allowed_chats": ",".join(chat.id for chat in self._allowed_chats),
             "locale": "en",
+            **self.shared_settings,
             **settings,
         }
         self.process = None

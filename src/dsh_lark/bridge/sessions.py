@@ -11,8 +11,7 @@ from dsh_lark.bridge import messages
 from dsh_lark.bridge.hooks import Plan
 from dsh_lark.bridge.services import Services
 from dsh_lark.core.agent import Capability, SessionSpec, SessionUnusable
-from dsh_lark.core.redact import redact
-from dsh_lark.core.text import clip
+from dsh_lark.core.redact import one_line
 from dsh_lark.host.files import private_dir
 from dsh_lark.run.conversation import Conversation
 
@@ -43,7 +42,7 @@ async def open_session(services: Services, conversation: Conversation, plan: Pla
     plan.session, plan.mark = SessionSpec(plan.cwd, session.id), session.mark
     plan.history = "kept" if spec.id else "lost" if had_history else "none"
     if session is not before:
-        title = clip(" ".join(redact(plan.job.message.text[:400]).split()), 60)
+        title = one_line(plan.job.message.text, 60)
         await services.store.sessions.opened(scope, plan.workspace, plan.session, title)
 
 

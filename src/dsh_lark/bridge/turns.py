@@ -92,6 +92,8 @@ class JobTurn(JobJournal):
         await services.turnstile.enter(self.run, services.tasks)
         options = await self.open()
         prompt = await self.prompt_for(self.job)
+        if conversation.session and not conversation.session.alive:
+            await open_session(services, conversation, self.plan)  # Its runtime died while the files were fetched.
         await services.store.jobs.update(self.job, state="running", is_turn=True, to=self.job.to)
         if self.job.message.kind == AGENT_COMMAND:
             await self._command(options)

@@ -2,6 +2,8 @@
 
 import re
 
+from dsh_lark.core.text import clip
+
 MASK = "[redacted]"
 _SHORTEST_SECRET = 8
 _SHORTEST_HELD_PREFIX = 3
@@ -42,3 +44,8 @@ def redact_unfinished(text: str) -> str:
                 end = min(end, len(text) - length)
                 break
     return text[:end]
+
+
+def one_line(text: str, limit: int) -> str:
+    """A text's start, for a list or a title. It is masked before the cut, which could leave half of a secret."""
+    return clip(" ".join(redact(text[: limit + 2000]).split()), limit)

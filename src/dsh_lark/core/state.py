@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from dsh_lark.core import events as ev
-from dsh_lark.core.redact import redact
-from dsh_lark.core.text import Text, clip
+from dsh_lark.core.redact import one_line, redact
+from dsh_lark.core.text import Text
 
 KEPT_STEPS = 12
 KEPT_NOTICES = 5
@@ -88,7 +88,9 @@ def _changes(state: RunState, event: ev.AgentEvent) -> dict[str, Any]:
             }
         case ev.ToolResult(call_id, ok, output):
             steps = tuple(
-                replace(step, status="ok" if ok else "failed", output=_brief(output)) if step.id == call_id else step
+                replace(step, status="ok" if ok else "failed", output=one_line(output, _STEP_TEXT))
+                if step.id == call_id
+                else step
                 for step in state.steps
             )
             return {"steps": steps, "running_tools": state.running_tools - {call_id}}
@@ -119,8 +121,4 @@ def _changes(state: RunState, event: ev.AgentEvent) -> dict[str, Any]:
 
 def _detail(call: ev.ToolUse) -> str:
     telling = next((call.arguments[name] for name in _TELLING_ARGUMENTS if name in call.arguments), None)
-    return _brief(json.dumps(call.arguments, ensure_ascii=False) if telling is None else str(telling))
-
-
-def _brief(text: str) -> str:
-    return clip(" ".join(redact(text[:4000]).split()), _STEP_TEXT)
+    return one_line(json.dumps(call.arguments, ensure_ascii=False) if telling is None else str(telling), _STEP_TEXT)

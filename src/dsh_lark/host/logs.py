@@ -64,6 +64,7 @@ def configure(path: Path, *, echo: bool = True) -> None:
 def silence() -> None:
     """For a short command, whose errors are reported to the terminal instead."""
     structlog.configure(logger_factory=structlog.ReturnLoggerFactory())
+    logging.getLogger().addHandler(logging.NullHandler())
 
 
 def explain(error: Exception, event: str) -> Text:

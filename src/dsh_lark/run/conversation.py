@@ -8,7 +8,18 @@ from typing import TypeVar
 import anyio
 
 from dsh_lark.core import events as ev
-from dsh_lark.core.agent import Adapter, Answer, Capability, Options, Origin, Prompt, Question, Session, SessionSpec
+from dsh_lark.core.agent import (
+    Adapter,
+    Answer,
+    Capability,
+    Options,
+    Origin,
+    Prompt,
+    Question,
+    Session,
+    SessionSpec,
+    SessionUnusable,
+)
 from dsh_lark.core.chat import Json, Role
 from dsh_lark.core.platform import Platform
 from dsh_lark.core.text import Text, UserError
@@ -46,7 +57,8 @@ class Conversation:
         self._rights: dict[str, Rights] = {}
         self._owner = ""
         self.directory = Path()
-        self._approved: set[str] = set()
+        self._prompted: Run | None = None
+        self._approved: list[ev.ToolUse] = []
         self._waits: set[anyio.CancelScope] = set()
 
     @property
@@ -62,7 +74,13 @@ class Conversation:
         """Keeps the open session if it is the one wanted."""
         if not (self.session and self.session.alive and self.session.id == spec.id and not spec.fork):
             await self.close()
-            self.session = await self.runtime.adapter.open(spec, self)
+            try:
+                self.session = await self.runtime.adapter.open(spec, self)
+            except SessionUnusable:
+                raise
+            except UserError:
+                # The runtime may have died just then, and nothing has run yet.
+                self.session = await self.runtime.adapter.open(spec, self)
             self.directory = spec.cwd
         return self.session
 
@@ -91,6 +109,7 @@ class Conversation:
 
     async def prompt(self, prompt: Prompt, options: Options) -> None:
         assert self.session
+        self._prompted = self.run
         await self.session.prompt(prompt, options)
 
     async def perform(self, run: Run, start: Callable[[], Awaitable[None]], journal: Journal) -> None:
@@ -120,7 +139,8 @@ class Conversation:
     def emit(self, event: ev.AgentEvent) -> None:
         if isinstance(event, ev.TurnStarted) and (not self.run or (self.run.state.end and not self.run.must_halt)):
             self._on_unprompted()
-        if self.run:
+        # A runtime that dies ends only the runs that it had been given.
+        if self.run and (not isinstance(event, ev.Ended) or self.run is self._prompted or self.run.state.turn_started):
             self.run.apply(event)
 
     def answered_elsewhere(self, key: str, outcome: bool | Sequence[Answer]) -> None:
@@ -140,12 +160,12 @@ class Conversation:
         # A subagent may outlast the turn that started it.
         if not await (asking if origin.is_subagent else self._wait_for(asking)):
             return "The user did not allow this."
-        self._approved.add(call.id)
+        self._approved.append(call)
         return None
 
     async def approve(self, call: ev.ToolUse, reason: Text) -> bool:
-        if call.id in self._approved:
-            self._approved.discard(call.id)
+        if call in self._approved:
+            self._approved.remove(call)
             return True  # The gate's card showed that the call leaves the sandbox.
         broker = self.runtime.broker
         return bool(await self._wait_for(broker.approve(self.turn.to, self.turn.asker, call, self.directory, reason)))

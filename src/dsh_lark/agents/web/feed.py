@@ -3,8 +3,7 @@
 from dsh_lark.core import events as ev
 from dsh_lark.core.agent import Host
 from dsh_lark.core.chat import Json
-from dsh_lark.core.redact import redact
-from dsh_lark.core.text import clip
+from dsh_lark.core.redact import one_line
 from dsh_lark.dsh import messages, translate
 
 OURS = "lark-"
@@ -89,4 +88,4 @@ class Feed:
     def _tell_what_was_said(self) -> None:
         if said := self._said:
             self._said = ""
-            self._host.emit(ev.Notice(messages.FROM_BROWSER(text=clip(" ".join(redact(said[:2000]).split()), 300))))
+            self._host.emit(ev.Notice(messages.FROM_BROWSER(text=one_line(said, 300))))

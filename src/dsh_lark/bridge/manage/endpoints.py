@@ -10,8 +10,8 @@ import httpx
 
 from dsh_lark.bridge.manage import messages
 from dsh_lark.core.chat import Json
-from dsh_lark.core.redact import redact
-from dsh_lark.core.text import UserError, clip, fold
+from dsh_lark.core.redact import one_line
+from dsh_lark.core.text import UserError, fold
 
 DEEPSEEK_URL = "https://api.deepseek.com/anthropic"
 _ENDPOINT = re.compile(r"(/(chat/completions|completions|responses|messages|models))?/*$")
@@ -82,7 +82,7 @@ async def try_route(protocol: str, base_url: str, model: str, key: str) -> None:
     if reply.status_code in (401, 403):
         # Its words are left out, since services quote part of the key.
         raise KeyRejected(messages.KEY_REJECTED(url=address, status=reply.status_code))
-    detail = clip(" ".join(redact(start[:4000]).split()), 200)
+    detail = one_line(start, 200)
     raise UserError(messages.ROUTE_REFUSED(url=address, model=model, status=reply.status_code, detail=detail))
 
 

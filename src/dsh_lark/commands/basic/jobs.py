@@ -13,8 +13,8 @@ from dsh_lark.commands.basic import messages
 from dsh_lark.commands.cards import moment
 from dsh_lark.commands.record import Call, Command, Section
 from dsh_lark.core.chat import Role
-from dsh_lark.core.redact import redact
-from dsh_lark.core.text import Text, UserError, clip, join
+from dsh_lark.core.redact import one_line
+from dsh_lark.core.text import Text, UserError, join
 from dsh_lark.run.delivery import send_document, split
 from dsh_lark.store.jobs import Job
 
@@ -27,7 +27,7 @@ def state_of(job: Job) -> Text:
 
 
 def job_line(job: Job) -> Text:
-    text = clip(" ".join(redact(job.message.text[:400]).split()), 60) or f"[{job.message.kind}]"
+    text = one_line(job.message.text, 60) or f"[{job.message.kind}]"
     return messages.JOB_LINE(number=job.number, state=state_of(job), time=moment(job.message.created_at), text=text)
 
 

@@ -10,8 +10,8 @@ from dsh_lark.commands.desk.bindings import Binding, Bindings
 from dsh_lark.commands.record import Call, Command, Section
 from dsh_lark.core.agent import Capability, SessionSpec, StoredSession
 from dsh_lark.core.chat import Decision, Json, Role
-from dsh_lark.core.redact import redact
-from dsh_lark.core.text import UserError, clip, fold
+from dsh_lark.core.redact import one_line
+from dsh_lark.core.text import UserError, fold
 
 _LISTED = 10
 
@@ -82,7 +82,7 @@ async def _sessions(call: Call) -> list[tuple[StoredSession, Path]]:
 
 
 def _title(session: StoredSession) -> str:
-    return clip(" ".join(redact(session.title).split()), 60) or session.id[-12:]
+    return one_line(session.title, 60) or session.id[-12:]
 
 
 _NEEDS = Capability.SHARED_SESSIONS

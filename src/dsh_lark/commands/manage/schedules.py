@@ -13,8 +13,8 @@ from dsh_lark.commands.arguments import suggestion, unquote
 from dsh_lark.commands.manage.messages import schedules as messages
 from dsh_lark.commands.record import Call, Command, Section
 from dsh_lark.core.chat import Role
-from dsh_lark.core.redact import redact
-from dsh_lark.core.text import Text, UserError, clip, fold, split_command
+from dsh_lark.core.redact import one_line
+from dsh_lark.core.text import Text, UserError, fold, split_command
 from dsh_lark.store.schedules import Schedule
 
 _PER_CHAT, _LONGEST_PROMPT = 20, 10_000
@@ -40,7 +40,7 @@ async def add(call: Call) -> Reply:
 async def list_schedules(call: Call) -> Reply:
     elements = []
     for item in (await _here(call))[:_PER_CHAT]:
-        prompt = clip(" ".join(redact(item.prompt).split()), 50)
+        prompt = one_line(item.prompt, 50)
         toggle = (messages.RESUME, "resume") if item.due_at is None else (messages.PAUSE, "pause")
         elements += [
             kit.markdown(messages.LINE(number=item.number, expression=item.expression, next=_next(item), text=prompt)),

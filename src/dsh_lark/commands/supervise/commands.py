@@ -11,7 +11,8 @@ from dsh_lark.commands.record import Call, Command, Section
 from dsh_lark.commands.supervise import messages
 from dsh_lark.core.agent import Capability
 from dsh_lark.core.chat import Role
-from dsh_lark.core.text import UserError, clip, duration, fold, join, verbatim
+from dsh_lark.core.redact import one_line
+from dsh_lark.core.text import UserError, duration, fold, join, verbatim
 from dsh_lark.run import broker
 from dsh_lark.run.grants import Grant
 from dsh_lark.run.messages import VERDICTS
@@ -53,7 +54,7 @@ async def grants(call: Call) -> Reply:
     elements = []
     for grant in _own_grants(call)[:_LISTED]:
         line = messages.GRANT_LINE(
-            subject=_brief(grant.subject), id=grant.id, time=duration(grant.expires_at - time.time())
+            subject=one_line(grant.subject, 80), id=grant.id, time=duration(grant.expires_at - time.time())
         )
         elements += [kit.markdown(line), kit.button(messages.REVOKE, f"/grants revoke {grant.id}")]
     return kit.card(*elements, title=messages.GRANTS_TITLE) if elements else outcome(messages.NO_GRANTS)
@@ -77,7 +78,7 @@ async def audit(call: Call) -> Reply:
         messages.AUDIT_LINE(
             time=moment(item.at),
             verdict=VERDICTS[item.verdict],
-            subject=_brief(item.subject),
+            subject=one_line(item.subject, 80),
             asker=item.asker,
             decider=item.decider or "-",
         )
@@ -102,10 +103,6 @@ def _own_grants(call: Call) -> list[Grant]:
         for grant in call.services.broker.grants.live()
         if grant.scope == call.scope and call.person.controls(grant.person)
     ]
-
-
-def _brief(subject: str) -> str:
-    return clip(" ".join(subject.split()), 80)
 
 
 SECTION = Section(

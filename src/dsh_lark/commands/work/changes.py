@@ -13,10 +13,10 @@ from dsh_lark.cards import kit
 from dsh_lark.commands.cards import outcome
 from dsh_lark.commands.record import Call, Command
 from dsh_lark.commands.work import messages
-from dsh_lark.commands.work.common import locate, one_line, places, turns_since, unconfirmed, unquoted
+from dsh_lark.commands.work.common import locate, places, turns_since, unconfirmed, unquoted
 from dsh_lark.core.agent import Capability, SessionSpec
 from dsh_lark.core.chat import Card, Json, Role
-from dsh_lark.core.redact import redact
+from dsh_lark.core.redact import one_line, redact
 from dsh_lark.core.text import Text, UserError, clip, join
 from dsh_lark.host.files import decode
 from dsh_lark.store.work import Checkpoint

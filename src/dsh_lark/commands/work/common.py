@@ -12,8 +12,7 @@ from dsh_lark.commands.cards import confirmation
 from dsh_lark.commands.record import Call
 from dsh_lark.commands.work import messages
 from dsh_lark.core.chat import Card, Json
-from dsh_lark.core.redact import redact
-from dsh_lark.core.text import Text, UserError, clip, fold
+from dsh_lark.core.text import Text, UserError, fold
 from dsh_lark.store.work import Checkpoint
 
 _QUOTED = re.compile(r"[\"“”]([^\"“”]*)[\"“”]|['‘’]([^'‘’]*)['‘’]|`([^`]*)`|「([^」]*)」")
@@ -60,7 +59,3 @@ def unconfirmed(typed: str, subject: object, title: Text, *body: Json, line: str
 
 def unquoted(typed: str) -> str:
     return typed[1:-1] if _QUOTED.fullmatch(typed) else typed
-
-
-def one_line(text: str, limit: int) -> str:
-    return clip(" ".join(redact(text[: limit + 400]).split()), limit)

@@ -10,11 +10,11 @@ from dsh_lark.commands.basic.jobs import queue
 from dsh_lark.commands.cards import moment
 from dsh_lark.commands.record import Call, Command
 from dsh_lark.commands.work import messages
-from dsh_lark.commands.work.common import leaving_session, locate, one_line, places, unquoted
+from dsh_lark.commands.work.common import leaving_session, locate, places, unquoted
 from dsh_lark.commands.work.folders import check_folder
 from dsh_lark.core.agent import Capability, SessionSpec
 from dsh_lark.core.chat import Address, Card, Json, Role, Scope
-from dsh_lark.core.redact import redact
+from dsh_lark.core.redact import one_line, redact
 from dsh_lark.core.text import UserError, clip, fold, join
 from dsh_lark.lark.groups import chat_link, create_group
 from dsh_lark.store.scopes import SessionRecord

@@ -10,8 +10,9 @@ from dsh_lark.cards.messages import MORE
 from dsh_lark.commands.cards import outcome
 from dsh_lark.commands.record import Call, Command
 from dsh_lark.commands.work import messages
-from dsh_lark.commands.work.common import locate, one_line, places, turns_since, unconfirmed, unquoted
+from dsh_lark.commands.work.common import locate, places, turns_since, unconfirmed, unquoted
 from dsh_lark.core.chat import Card, Json, Role
+from dsh_lark.core.redact import one_line
 from dsh_lark.core.text import UserError, join
 from dsh_lark.workspace import remotes, shipping, trees
 from dsh_lark.workspace.checkout import Checkout

@@ -10,8 +10,8 @@ from dsh_lark.cards import messages as card_messages
 from dsh_lark.commands.basic.jobs import job_line
 from dsh_lark.commands.record import Call, Command
 from dsh_lark.commands.work import messages
-from dsh_lark.commands.work.common import one_line
 from dsh_lark.core.chat import Json, Person, Role, Scope
+from dsh_lark.core.redact import one_line
 from dsh_lark.core.text import Text, UserError
 from dsh_lark.lark.groups import chat_link
 from dsh_lark.run.broker import OpenPrompt
