@@ -60,10 +60,10 @@ def settings():
     rows = [[f"`{name}`", default and f"`{default}`", meaning] for name, default, meaning in settings_rows()]
     return (
         f"# Settings\n\n<!-- {NOTICE} -->\n\n"
-        "Flags win over variables, then `<home>/.env`, then `<home>/config.json`, then these defaults. A `.env` in the\n"
-        "current folder or a workspace is never read. Lists are comma-separated. Choices made in a chat persist, and win\n"
-        "for that chat.\n\n"
-        "Other names in `<home>/.env` are passed to dsh, such as its own `DEEPSEEK_API_KEY` and `DEEPSEEK_BASE_URL`.\n\n"
+        "Flags win over variables, then `<home>/.env`, then `<home>/config.json`, then these defaults. A `.env` in\n"
+        "the current folder or a workspace is never read. Lists are comma-separated. Choices made in a chat persist,\n"
+        "and win for that chat.\n\n"
+        "Other names in `<home>/.env` are passed to dsh, such as `DEEPSEEK_API_KEY` and `DEEPSEEK_BASE_URL`.\n\n"
         + table(["Variable", "Default", "Meaning"], rows)
     )
 
@@ -72,7 +72,8 @@ def env_example():
     entries = "".join(
         f"\n# {meaning}\n#{name}={default}\n" for name, default, meaning in settings_rows() if name != f"{PREFIX}HOME"
     )
-    return f"# Copy to ~/.dsh-lark/.env, and uncomment what you need. {NOTICE}\n\n#DEEPSEEK_API_KEY=\n#DEEPSEEK_BASE_URL=\n{entries}"
+    head = f"# Copy to ~/.dsh-lark/.env, and uncomment what you need. {NOTICE}"
+    return f"{head}\n\n#DEEPSEEK_API_KEY=\n#DEEPSEEK_BASE_URL=\n{entries}"
 
 
 PAGES = {"docs/commands.md": commands, "docs/settings.md": settings, ".env.example": env_example}

@@ -33,7 +33,8 @@ class Capability(StrEnum):
 
 
 def unsupported(capability: Capability) -> UserError:
-    return UserError(messages.UNSUPPORTED(capability=capability.value))
+    adapter = "web" if capability is Capability.SHARED_SESSIONS else "sdk"
+    return UserError(messages.UNSUPPORTED(capability=capability.value, adapter=adapter))
 
 
 @dataclass(frozen=True, slots=True)

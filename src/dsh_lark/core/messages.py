@@ -1,9 +1,8 @@
 from dsh_lark.core.text import Text
 
 UNSUPPORTED = Text(
-    "当前适配器不支持此功能（{capability}）。请管理员改用支持它的 DSH_LARK_ADAPTER（如 sdk）后重启。",
-    "This adapter lacks the {capability} capability. Ask an admin to restart with a DSH_LARK_ADAPTER that has it, "
-    "such as sdk.",
+    "当前适配器不支持此功能（{capability}）。请管理员设置 DSH_LARK_ADAPTER={adapter} 后重启。",
+    "This adapter lacks the {capability} capability. Ask an admin to restart with DSH_LARK_ADAPTER={adapter}.",
 )
 UNEXPECTED = Text(
     "机器人内部出错：{detail}。请重试；若仍失败，请管理员查看 `dsh-lark logs`。",
