@@ -142,6 +142,14 @@ async def test_the_tour_needs_no_key_and_no_sandbox_and_leaves_nothing(browser, 
         await press(await shown(page, "Submit"), "To cents")
         await shown(page, 'You answered "To cents"', "✅ Done")
 
+        await press(page, "/diff")
+        await expect((await shown(page, "not yet merged")).locator(".added")).to_contain_text("price * count")
+        await press(page, "/undo")
+        await press(await shown(page, "Undo #"), "Confirm")
+        await shown(page, "Files restored: 1")
+        await press(page, "/diff")
+        await shown(page, "There are no changes")
+
         await page.get_by_role("link", name="中文").click()
         await shown(page, "已允许一次")
         await say(page, "hello")

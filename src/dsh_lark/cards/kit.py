@@ -62,7 +62,8 @@ def link_button(text: Text | str, url: str) -> Json:
 
 def row(*elements: Json) -> Json:
     """Side by side, wrapping on a narrow screen. Each costs one more of the card's 200 elements."""
-    columns = [{"tag": "column", "width": "auto", "elements": [element]} for element in elements]
+    column = {"tag": "column", "width": "auto", "vertical_align": "center"}
+    columns = [{**column, "elements": [element]} for element in elements]
     return {"tag": "column_set", "flex_mode": "flow", "horizontal_spacing": "8px", "columns": columns}
 
 
@@ -103,9 +104,9 @@ def select(name: str, placeholder: Text, options: Iterable[tuple[Text | str, str
     }
 
 
-def form(fields: Sequence[Json], submit: Text, line: str) -> Json:
+def form(fields: Sequence[Json], submit: Text, line: str, style: Style = "primary") -> Json:
     """One form a card."""
-    send = {**button(submit, line, "primary"), "name": "submit", "form_action_type": "submit"}
+    send = {**button(submit, line, style), "name": "submit", "form_action_type": "submit"}
     return {"tag": "form", "name": "form", "elements": [*fields, send]}
 
 

@@ -8,7 +8,7 @@ SILENT = Text("已 {time}无响应", "no response for {time}")
 RETRYING = Text(
     "模型请求失败（{code}），第 {attempt}/{limit} 次重试", "model request failed ({code}), retry {attempt} of {limit}"
 )
-TOKENS = Text("{used} 入 / {produced} 出 tokens", "{used} in / {produced} out tokens")
+TOKENS = Text("输入 {used} / 输出 {produced} tokens", "{used} in / {produced} out tokens")
 REASONING = Text("思考过程", "Reasoning")
 STEPS = Text("工具步骤（{count}）", "Tool steps ({count})")
 MORE = Text("…另有 {count} 项", "…and {count} more")
@@ -34,18 +34,24 @@ MASKED = Text("其中疑似密钥的部分已遮盖。", "Part of it looks like 
 ALLOW_ONCE = Text("允许一次", "Allow once")
 ALLOW_HOUR = Text("允许 1 小时", "Allow for 1 hour")
 REJECT = Text("拒绝", "Reject")
-TYPE_APPROVAL = Text("也可以直接回复：允许 / 1小时 / 拒绝", "Or reply: allow / hour / reject")
+TYPE_APPROVAL = Text(
+    "「1 小时」只对同样的操作有效。也可以直接回复：允许 / 1小时 / 拒绝",
+    "The hour covers only this same action. Or reply: allow / hour / reject",
+)
 QUESTION_TITLE = Text("有问题需要你回答", "A question for you")
 CHOOSE = Text("请选择", "Choose")
-OWN_ANSWER = Text("输入你的回答", "Type your own answer")
+OWN_ANSWER = Text("或者自己填写", "Or type your own answer")
+ANSWER = Text("输入你的回答", "Type your answer")
 SUBMIT = Text("提交", "Submit")
 TYPE_ANSWER = Text("也可以直接回复选项编号或文字。", "Or reply with an option's number, or your own words.")
+TYPE_WORDS = Text("也可以直接回复。", "Or just reply.")
 TYPE_ANSWERS = Text("也可以直接回复，每题一行。", "Or reply with one line for each question.")
 PLAN_TITLE = Text("请审阅计划", "Review the plan")
 APPROVE_PLAN = Text("批准并执行", "Approve")
 FEEDBACK = Text("需要修改什么？", "What should change?")
 SEND_FEEDBACK = Text("提交意见", "Send feedback")
 TYPE_PLAN = Text("也可以直接回复「批准」或修改意见。", 'Or reply "approve", or with your feedback.')
+WHAT_WAS_ASKED = Text("请求内容", "What was asked")
 EXPIRED_TITLE = Text("已失效", "Expired")
 EXPIRED = Text(
     "这次请求已结束，没有授予任何权限。如仍需要，请重新发消息。",

@@ -10,11 +10,11 @@ from dsh_lark.core.agent import Question
 from dsh_lark.core.chat import Card, Json
 from dsh_lark.core.events import ToolUse
 from dsh_lark.core.redact import MASK, redact
-from dsh_lark.core.text import Text, clip, join
+from dsh_lark.core.text import Text, clip, join, verbatim
 
 SHOWN_CHARACTERS = 3500
 _BUTTON_OPTIONS = 8
-_OPTION_LINE = Text("{number}. **{label}** {description}", "{number}. **{label}** {description}")
+_OPTION = Text("{number}. **{label}**", "{number}. **{label}**")
 _HEADING = Text("**{text}**", "**{text}**")
 
 
@@ -67,16 +67,22 @@ def approval_controls(line: str, admin_only: bool) -> list[Json]:
 def question_body(questions: Sequence[Question]) -> list[Json]:
     body = []
     room = 6000 // len(questions)
-    for question in questions:
-        parts: list[Text | str] = [_HEADING(text=question.header.strip()[:100])] if question.header.strip() else []
+    for index, question in enumerate(questions):
+        heading = _heading(questions, index, question.header[:100].strip())
+        parts: list[Text | str] = [_HEADING(text=heading)] if heading else []
         parts += [clip(text, room // 3) for text in (question.text, question.detail) if text]
         each = max(20, room // 3 // max(1, len(question.options)))
         options = [
-            _OPTION_LINE(number=number, label=clip(label.strip(), each), description=clip(description, each))
-            for number, (label, description) in enumerate(question.options, 1)
+            join(" · ", filter(None, [_OPTION(number=number, label=clip(label.strip(), each)), clip(meaning, each)]))
+            for number, (label, meaning) in enumerate(question.options, 1)
         ]
         body.append(kit.markdown(join("\n\n", [*parts, join("\n", options)])))
     return body
+
+
+def _heading(questions: Sequence[Question], index: int, words: str) -> str:
+    """A number ties a question to its fields. It is not translated, since a card holds translated text three times."""
+    return f"Q{index + 1} {words}".strip() if len(questions) > 1 else words
 
 
 def question_controls(questions: Sequence[Question], line: str) -> list[Json]:
@@ -87,29 +93,37 @@ def question_controls(questions: Sequence[Question], line: str) -> list[Json]:
     fields = []
     for index, question in enumerate(questions):
         if several:
-            fields.append(kit.note(join("", [clip(question.header or question.text, 60)])))
+            fields.append(kit.note(verbatim(_heading(questions, index, clip(question.header or question.text, 60)))))
         if question.options and not as_buttons:
             options = [(label, str(number)) for number, (label, _) in enumerate(question.options, 1)]
             fields.append(kit.select(f"choice{index}", messages.CHOOSE, options, multiple=question.multiple))
-        fields.append(kit.text_input(f"text{index}", messages.OWN_ANSWER))
+        fields.append(kit.text_input(f"text{index}", messages.OWN_ANSWER if question.options else messages.ANSWER))
     return [
+        *[kit.rule()] * several,
         *([kit.row(*buttons)] if as_buttons and buttons else []),
         kit.form(fields, messages.SUBMIT, line),
-        kit.note(messages.TYPE_ANSWERS if several else messages.TYPE_ANSWER),
+        kit.note(messages.TYPE_ANSWERS if several else messages.TYPE_ANSWER if first.options else messages.TYPE_WORDS),
     ]
 
 
 def plan_controls(line: str) -> list[Json]:
     return [
         kit.button(messages.APPROVE_PLAN, f"{line} approve", "primary"),
-        kit.form([kit.text_input("text0", messages.FEEDBACK)], messages.SEND_FEEDBACK, line),
+        kit.form([kit.text_input("text0", messages.FEEDBACK)], messages.SEND_FEEDBACK, line, "default"),
         kit.note(messages.TYPE_PLAN),
     ]
 
 
 def settled(title: Text, body: Sequence[Json], verdict: Text, person_id: str, colour: kit.Colour) -> Card:
-    return kit.card(*body, kit.rule(), kit.markdown(verdict), kit.person(person_id), title=title, colour=colour)
+    """It folds up, since the run's answer goes on in the card above it."""
+    outcome = kit.row(kit.markdown(verdict), kit.person(person_id))
+    return kit.card(outcome, *_folded(title, body), summary=verdict)
 
 
 def expired(body: Sequence[Json] = ()) -> Card:
-    return kit.card(*body, kit.markdown(messages.EXPIRED), title=messages.EXPIRED_TITLE, colour="grey")
+    asked = _folded(messages.WHAT_WAS_ASKED, body)
+    return kit.card(kit.markdown(messages.EXPIRED), *asked, title=messages.EXPIRED_TITLE, colour="grey")
+
+
+def _folded(title: Text, body: Sequence[Json]) -> list[Json]:
+    return [kit.panel(title, *body)] if body else []

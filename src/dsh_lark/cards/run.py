@@ -43,8 +43,9 @@ def placeholder() -> Card:
 
 def running(state: RunState, view: View, now: float) -> Card:
     answer = [kit.page(text, ANSWER_ID)] if (text := _live_answer(state.answer)) else []
-    foot = [kit.note(_progress(state, now)), kit.button(messages.STOP, f"/stop {view.run_id}", "danger")]
-    card = kit.card(*_fitted(state, view, [*answer, *foot]), summary=messages.WRITING)
+    # The button comes first, so that it stays put while the words beside it change.
+    foot = kit.row(kit.button(messages.STOP, f"/stop {view.run_id}", "danger"), kit.note(_progress(state, now)))
+    card = kit.card(*_fitted(state, view, [*answer, foot]), summary=messages.WRITING)
     card["config"] |= {"streaming_mode": True, "streaming_config": _TYPEWRITER}
     return card
 
@@ -56,8 +57,14 @@ def finished(state: RunState, view: View, first_page: str, extras: Sequence[Json
     if outcome == "done" and not (first_page or extras or state.end.reason):
         body.append(kit.markdown(messages.NO_ANSWER))
     if state.end.reason:
-        body.append(kit.markdown(state.end.reason))
-    body += [*extras, kit.note(_totals(state, view))]
+        body += [*[kit.rule()] * bool(first_page), kit.markdown(state.end.reason)]
+    body += extras
+    # Any other ending is in the title, and is repeated only to keep the card from being empty.
+    totals = _totals(state, view)
+    if outcome == "done" or not (body or totals):
+        totals.insert(0, ending)
+    if totals:
+        body.append(kit.note(join(" · ", totals)))
     if view.can_retry and outcome not in ("done", "stopped"):
         resume = kit.button(messages.CONTINUE, f"/jobs continue {view.run_id}", "primary")
         body.append(kit.row(resume, kit.button(messages.RETRY, f"/jobs retry {view.run_id}")))
@@ -151,13 +158,12 @@ def _progress(state: RunState, now: float) -> Text:
     return join(" · ", parts)
 
 
-def _totals(state: RunState, view: View) -> Text:
-    assert state.end
-    parts: list[Text | str] = [messages.ENDINGS[state.end.outcome]]
+def _totals(state: RunState, view: View) -> list[Text | str]:
+    parts: list[Text | str] = []
     if (elapsed := state.last_event_at - state.started_at) >= 1:
         parts.append(duration(elapsed))
     if view.density != "compact" and state.input_tokens:
         parts.append(messages.TOKENS(used=f"{state.input_tokens:,}", produced=f"{state.output_tokens:,}"))
     if view.density == "detailed" and state.model:
         parts.append(state.model.model)
-    return join(" · ", parts)
+    return parts

@@ -74,8 +74,7 @@ FIXED = Text(
     "Fixed: `cost` now multiplies the price by the count, so three items at 10 come to 30.",
 )
 PUBLISH_REASON = Text(
-    "目标目录在工作区之外（仍在演示的临时目录里）。",
-    "The target is outside the workspace (though still in the demo's scratch folder).",
+    "目标在工作区之外（演示的临时目录）。", "It writes outside the workspace, to the demo's scratch folder."
 )
 PUBLISHED = Text(
     "已复制。这条命令等你批准后才运行，`/audit` 里有记录。",
