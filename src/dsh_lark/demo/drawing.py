@@ -169,14 +169,10 @@ class Drawing:
 
 
 def _chart(spec: Json) -> Html:
-    """One bar for each label, with its series added up."""
-    totals: dict[str, int] = {}
-    for point in spec["data"]["values"]:
-        label = str(point[spec["xField"]])
-        totals[label] = totals.get(label, 0) + point[spec["yField"]]
-    most = max([1, *totals.values()])
+    points = [(point[spec["xField"]], point[spec["yField"]]) for point in spec["data"]["values"]]
+    most = max([1, *(amount for _, amount in points)])
     bars = (
-        tag("label", tag("span", label), tag("progress", value=total, max=most), tag("span", f"{total:,}"))
-        for label, total in totals.items()
+        tag("label", tag("span", label), tag("progress", value=amount, max=most), tag("span", f"{amount:,}"))
+        for label, amount in points
     )
     return tag("div.chart", *bars)
