@@ -33,7 +33,8 @@ pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="these tests use
 @dataclass
 class Demo:
     process: object
-    said: str
+    output: BufferedByteReceiveStream
+    said: str = ""
 
     @property
     def link(self):
@@ -42,6 +43,11 @@ class Demo:
     @property
     def folder(self):
         return Path(re.search(r"/\S*dsh-lark-demo-\w+", self.said)[0])
+
+    async def prints(self, words):
+        """Returns what it printed before them."""
+        with anyio.fail_after(PATIENCE):
+            return (await self.output.receive_until(words.encode(), 10_000)).decode()
 
     async def end(self, number):
         """Returns the processes that outlived it."""
@@ -66,9 +72,9 @@ def environment(folder, programs=(), **more):
 async def running(env, *options):
     process = await anyio.open_process([*PROGRAM, "demo", *options], env=env, stderr=subprocess.STDOUT)
     try:
-        with anyio.fail_after(PATIENCE):
-            said = await BufferedByteReceiveStream(process.stdout).receive_until(b"Ctrl+C", 10_000)
-        yield Demo(process, said.decode())
+        demo = Demo(process, BufferedByteReceiveStream(process.stdout))
+        demo.said = await demo.prints("Ctrl+C")
+        yield demo
     finally:
         with suppress(ProcessLookupError):
             process.terminate()
@@ -196,7 +202,7 @@ async def test_a_key_chooses_the_real_model_and_its_text_stays_text(browser, key
         assert await page.title() == "dsh-lark demo"
 
 
-async def test_forms_toasts_and_files(browser, keyed, model):
+async def test_forms_toasts_files_quotes_and_a_chart(browser, keyed, model):
     colours = [{"label": label} for label in ("Red", "Green", "Blue")]
     questions = [
         {"id": "many", "question": "Which?", "options": colours, "multi_select": True},
@@ -223,6 +229,18 @@ async def test_forms_toasts_and_files(browser, keyed, model):
         async with page.expect_download() as started:
             await page.get_by_role("link", name="README.md").click()
         assert "shopping cart" in await anyio.Path(await (await started.value).path()).read_text()
+
+        picture = {"name": "shot.png", "mimeType": "image/png", "buffer": await page.screenshot()}
+        await page.locator("#file").set_input_files(picture)
+        await expect(page.locator("article img")).to_have_js_property("naturalWidth", 375)
+        await press(await shown(page, "All sent."), "Reply")
+        await say(page, again := model.script("Quoted."))
+        await shown(page, "Quoted.", "✅ Done")
+        assert "<quoted>\nAll sent." in model.asked(again)[0].text
+        await expect(page.locator("article.human .quote")).to_have_text("dsh-lark: All sent.")
+
+        await say(page, "/usage")
+        await expect((await shown(page, "Usage")).locator("progress").last).to_have_js_property("position", 1)
 
         await say(page, "x" * 50_001)
         await expect(page.locator("#toast")).to_contain_text("up to 50,000 characters")
@@ -269,15 +287,14 @@ async def test_the_browser_gets_an_address_that_works_once_and_a_dead_bot_ends_t
     env = environment(folder, BROWSER=str(opener), LANG="zh_CN.UTF-8", DEEPSEEK_API_KEY="unused")
     async with running(env, "--scripted") as demo, httpx.AsyncClient(trust_env=False) as http:
         assert "模型是脚本" in demo.said
-        output = BufferedByteReceiveStream(demo.process.stdout)
-        await output.receive_until(b"opened ", 1000)
-        address = (await output.receive_until(b"\n", 1000)).decode()
+        await demo.prints("opened ")
+        address = await demo.prints("\n")
         assert httpx.URL(demo.link).path.strip("/") not in address
         assert "介绍一下这个项目" in (await http.get(address, follow_redirects=True)).text
         assert (await http.get(address)).status_code == 403
 
         next(child for child in psutil.Process(demo.process.pid).children() if "run" in child.cmdline()).terminate()
-        await output.receive_until("机器人已退出".encode(), 1000)
+        await demo.prints("机器人已退出")
         assert await demo.process.wait() == 1
         assert not demo.folder.exists()
 
