@@ -123,7 +123,7 @@ class Drawing:
             case "column_set":
                 return tag("div.row", *inside)
             case "column":
-                return tag(f"div.stack.{node['width']}", *inside)
+                return tag("div.stack", *inside)
             case "form":
                 return tag("form.stack", *inside)
             case "collapsible_panel":
@@ -161,10 +161,7 @@ class Drawing:
         if node["tag"] == "multi_select_static":
             boxes = (tag("label", tag("input", type="checkbox", value=value), label) for label, value in options)
             return tag("fieldset.row", *boxes, name=name, aria_label=hint)
-        choices = (
-            tag("option", label, value=value, selected=value == node.get("initial_option"))
-            for label, value in [(hint, ""), *options]
-        )
+        choices = (tag("option", label, value=value) for label, value in [(hint, ""), *options])
         return tag("select", *choices, name=name, aria_label=hint)
 
 
