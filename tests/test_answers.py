@@ -22,7 +22,7 @@ async def test_a_task_edits_a_file_runs_a_command_and_streams(bot):
     room, path, go_on = bot.direct(), bot.folder() / "hello.txt", anyio.Event()
     task = bot.model.script(
         call("write", file_path=str(path), content="hello\n"),
-        bash(f"tr a-z A-Z < {path}"),
+        bash(f"tr a-z A-Z < {path}; echo options:$NODE_OPTIONS:"),
         Step("It says ", thinking="Checking the output.", hold=go_on, then="HELLO."),
     )
     message = room.say(task)
@@ -31,7 +31,7 @@ async def test_a_task_edits_a_file_runs_a_command_and_streams(bot):
     go_on.set()
     assert await room.ending(message) is card
     assert path.read_text() == "hello\n"
-    assert "HELLO" in bot.model.asked(task)[-1].tool_results[-1]
+    assert "HELLO\noptions::" in bot.model.asked(task)[-1].tool_results[-1]
     for shown in ("It says HELLO.", "✅ Done", "Tool steps (2)", "Checking the output.", "out tokens"):
         assert shown in card.text
     assert not card.card["config"]["streaming_mode"]

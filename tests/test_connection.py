@@ -107,6 +107,8 @@ async def test_a_silent_socket_is_replaced_and_an_expired_token_renewed(own_bot)
 async def test_one_connection_an_app_and_clear_start_up_errors(own_bot):
     bot = await own_bot.start()
     code, output = await bot.cli("run")
+    assert code == 1 and "already running" in output
+    code, output = await bot.cli("run", profile="same-app")
     assert code == 1 and "already connected" in output
     await bot.stop()
     for settings, cause in (

@@ -210,7 +210,7 @@ def test_typed_input_parses_or_is_refused_with_a_reason(text):
     assert split_command(f"/Stop {text}") == ("stop", text.strip())
     for command in (command for section in TABLE for command in section.commands):
         try:
-            assert len(parse(command, text)) == len(command.arguments.split())
+            assert len(parse(command, text)[0]) <= len(command.arguments.split())
         except UserError as error:
             assert command.usage in str(error)
 

@@ -14,6 +14,7 @@ from dsh_lark.core.agent import Options, Prompt, SessionSpec
 from dsh_lark.core.signal import Signal
 from dsh_lark.demo.model import Step
 from dsh_lark.dsh.launch import Launch
+from dsh_lark.host import logs
 
 REPEATS = 7
 
@@ -92,23 +93,29 @@ class Listener:
 
 async def floor(folder):
     """dsh driven directly: from a prompt to its model request, plus half a platform call."""
+    logs.silence()
     async with provisioned(folder) as bot, anyio.create_task_group() as tasks:
         adapter = SdkAdapter(Launch(bot.home / "dsh", folder / "scratch", bot.environment(), str(folder)), ())
         tasks.start_soon(adapter.serve)
         await anyio.sleep(5)
-        listener, sessions = Listener(), []
+        sessions = []
 
         async def turn(fresh):
-            task, listener.ended, began = bot.model.script(answer()), False, time.monotonic()
+            task, began = bot.model.script(answer()), time.monotonic()
             if fresh:
-                sessions.append(await adapter.open(SessionSpec(bot.workspace), listener))
-            await sessions[-1].prompt(Prompt(task), Options())
+                listener = Listener()
+                sessions.append((await adapter.open(SessionSpec(bot.workspace), listener), listener))
+            session, listener = sessions[-1]
+            listener.ended = False
+            await session.prompt(Prompt(task), Options())
             await listener.changed.until(lambda: listener.ended)
             return (bot.model.asked(task)[0].at - began + CALL_SECONDS / 2) * 1000
 
         rows = {"Floor, first message, ms": await turn(True)}
         rows["Floor, follow-up, ms"] = await rested(lambda: turn(False))
         rows["Floor, new chat, ms"] = await rested(lambda: turn(True))
+        await anyio.sleep(1)
+        rows["Floor, 20 chats at once, ms"] = median(await together(turn(True) for _ in range(20)))
         tasks.cancel_scope.cancel()
     for row in rows.items():
         yield row

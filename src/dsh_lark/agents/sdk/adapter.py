@@ -2,7 +2,7 @@
 
 import uuid
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import anyio
@@ -20,8 +20,14 @@ from dsh_lark.host.logs import contained, log
 from dsh_lark.host.processes import Child, spawn
 
 _COMPANION = "dsh-lark"
+# The stock server, and what only dsh's own interfaces use. With the heap flag, this halves dsh's memory.
+_UNUSED = (
+    *("sdk-jsonrpc-server", "session-projection-cache", "typert-loader", "typert-gateway", "remote-access"),
+    *("plugin-manager", "config-editor", "settings", "command-feedback", "otel", "session-telemetry-otel"),
+)
+_HEAP = {"NODE_OPTIONS": "--max-semi-space-size=16"}
 _OVERLAY: tuple[Json, ...] = (
-    {"id": "sdk-jsonrpc-server", "disabled": True},
+    *({"id": entry, "disabled": True} for entry in _UNUSED),
     {
         "insert": [
             {"id": "tool-ask-user", "name": "@deepseek-ai/dsh-tool-ask-user"},
@@ -70,7 +76,7 @@ class SdkAdapter(Adapter):
 
     async def _run(self) -> None:
         command = await anyio.to_thread.run_sync(self._launch.command, self._launch.profile or "sdk", _OVERLAY)
-        async with spawn(command) as child, anyio.create_task_group() as tasks:
+        async with spawn(replace(command, env={**_HEAP, **command.env})) as child, anyio.create_task_group() as tasks:
             peer = Peer(child, self._notified, self._asked)
             tasks.start_soon(self._handshake, child, peer)
             try:
@@ -94,6 +100,7 @@ class SdkAdapter(Adapter):
                 maxTokens=launch.max_tokens,
                 cwd=str(launch.scratch),
                 warmUp=warm_up,
+                notForCommands=[name for name in _HEAP if name not in launch.env],
             )
             self.sandboxed = reply["sandboxed"]
             self._keeper.up(peer)

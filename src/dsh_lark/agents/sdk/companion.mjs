@@ -181,7 +181,8 @@ export async function apply(ctx) {
   }
 
   const methods = {
-    async initialize({ tools, cwd, warmUp: warmUpId, ...given }) {
+    async initialize({ tools, cwd, warmUp: warmUpId, notForCommands, ...given }) {
+      for (const variable of notForCommands) delete process.env[variable]
       defaults = given
       await ctx.loader.await()
       for (const tool of tools) {

@@ -30,8 +30,8 @@ T = TypeVar("T")
 KEPT_DAYS = 14
 KEPT_TURNS = 50
 _DAY = 86400
-_HEAD_START = 0.5
-"""The model's request goes out first. The checkpoint is then taken while the model thinks."""
+_HEAD_START = 2
+"""The checkpoint is taken while the model thinks, or at its first tool call. A quick reply needs none."""
 _SLOW_FAILURE = 3
 _REST = 600
 """Finding a folder too large can take long, and each turn's tools would wait for that again."""
