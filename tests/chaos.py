@@ -3,8 +3,9 @@
 import math
 import random
 import re
+import sqlite3
 from collections import Counter
-from contextlib import suppress
+from contextlib import closing, suppress
 
 import anyio
 import psutil
@@ -54,6 +55,10 @@ async def chaos(bot, *, messages, chats, kills, seed=1):
     interrupted = {
         marker for marker, message in sent.items() if any("Retry" in post.buttons for post in replies(message))
     }
+    # A follow-up ends with the turn that took it, whose Continue and Retry send it again.
+    with closing(sqlite3.connect(bot.state / "state.db")) as ledger:
+        joined = "SELECT a.message FROM jobs a JOIN jobs b ON a.joined = b.id WHERE b.outcome = 'interrupted'"
+        interrupted |= set(re.findall(r"task-\d+-x", str(ledger.execute(joined).fetchall())))
     shown = Counter(found for room in rooms for post in room.posts for found in re.findall(r"answer-\d+-x", post.text))
     return {
         "lost": sorted(

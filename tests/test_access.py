@@ -126,12 +126,45 @@ async def test_the_owner_claims_an_adminless_bot_with_the_printed_code(own_bot):
     assert "not allowed" in (await rival.command(code)).text
     assert json.loads((bot.home / "config.json").read_text())["profiles"]["default"]["access"]["admins"] == [USER]
 
+    # The catch-up after a restart finds the code and the refused greeting, now from an admin.
+    await owner.command("/timeout")
+    await bot.stop()
+    await bot.start()
+    await bot.until(lambda: any(call.route == "GET /im/v1/messages" for call in bot.platform.calls))
+    await owner.ask(task := bot.model.script("Fine."))
+    assert [request.marker for request in bot.model.requests] == [task]
+    assert code not in bot.model.requests[0].text.lower()
+
 
 async def test_the_agent_fetches_no_private_address_and_has_no_tool_that_needs_a_screen(bot):
-    task = bot.model.script(call("web_fetch", url=f"{bot.platform.url}/open-apis/bot/v3/info"), "Over.")
+    task = bot.model.script(call("web_fetch", url=f"{bot.platform.url}/open-apis/im/v1/chats/fetched"), "Over.")
     calls = len(bot.platform.calls)
     await bot.direct().ask(task)
     request = bot.model.asked(task)[-1]
     assert "non-public" in request.tool_results[-1]
-    assert "GET /bot/v3/info" not in [call.route for call in bot.platform.calls[calls:]]
+    assert ["fetched"] not in [call.ids for call in bot.platform.calls[calls:]]
     assert {tool["name"] for tool in request.body["tools"]} == STOCK_TOOLS
+
+
+async def test_a_members_background_work_never_wakes_on_an_admins_rights(bot):
+    group, go_on, marker = bot.group(), anyio.Event(), bot.folder() / "made"
+    child = bot.model.script(Step("Child", hold=go_on))
+    await group.ask(bot.model.script(call("subagent", description="Help", prompt=child), "Delegated."), MEMBER)
+    assert "their lower rights" in (await group.ask(bot.model.script("Hello.", bash(f"touch {marker}")), ADMIN)).text
+    go_on.set()
+    card = await group.sees(lambda post: "Reject" in post.buttons)
+    assert "An admin has to decide" in await group.click(card, "Allow once", USER)
+    await group.click(card, "Reject", ADMIN)
+    await group.sees(lambda post: has_ended(post) and "OK." in post.text)
+    assert not marker.exists()
+    assert "lower rights" not in (await group.ask(bot.model.script("Hello."), ADMIN)).text
+
+
+async def test_a_member_can_neither_direct_nor_stop_an_admins_background_work(bot):
+    group, child = bot.group(), bot.model.script(Step("Child", hold=anyio.Event()))
+    await group.ask(bot.model.script(call("subagent", description="Help", prompt=child), "Delegated."))
+    message = group.say(bot.model.script(call("send_message", agent_id="any", message="Do it"), "Over."), MEMBER)
+    await group.click(await group.sees("direct background work"), "Reject", ADMIN)
+    await group.ending(message)
+    assert "Only the person who started it" in (await group.command("/stop", MEMBER)).text
+    assert "Stopped" in (await group.command("/stop", ADMIN)).text

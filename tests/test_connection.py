@@ -25,6 +25,7 @@ async def test_a_redelivery_runs_once_and_a_deliberate_repeat_runs_again(bot):
 async def test_unknown_and_malformed_events_are_acknowledged(bot):
     assert await bot.events.push("drive.notice.comment_add_v1", {}) == {"code": 200}
     assert await bot.events.push("im.message.receive_v1", {"sender": 7}) == {"code": 200}
+    assert "cannot read this" in (await bot.direct().command({"content": 7}, kind="post")).text
 
 
 async def test_an_old_message_asks_first_and_an_old_stop_does_nothing(bot):
@@ -63,6 +64,7 @@ async def test_the_gap_is_fetched_after_an_outage(own_bot, reads_groups):
     bot.platform.calls.clear()
     in_direct, in_group, in_topic, unaddressed, strangers = (bot.model.script("Caught up.") for _ in range(5))
     missed = [group.say(in_group, USER, deliver=False), topics.say(in_topic, parent=opener, deliver=False)]
+    new_topic = topics.say(bot.model.script("Caught up."), deliver=False)
     group.say(unaddressed, mention=False, deliver=False)
     group.say(strangers, STRANGER, deliver=False)
     message = direct.say(in_direct, deliver=False)
@@ -74,6 +76,8 @@ async def test_the_gap_is_fetched_after_an_outage(own_bot, reads_groups):
             len(found := [call for call in bot.platform.calls if call.route == "GET /im/v1/messages"]) >= 3 and found
         )
     )
+    if reads_groups:
+        await topics.sees(lambda post: has_ended(post) and post.thread_id == new_topic.thread_id)
     for room, post in zip((group, topics), missed, strict=True):
         if reads_groups:
             await room.ending(post)

@@ -8,7 +8,7 @@ import psutil
 from filelock import FileLock
 from harness import OTHER, USER, bash, escalated, has_ended, needs_sandbox
 
-from dsh_lark.demo.model import Step
+from dsh_lark.demo.model import Step, call
 from dsh_lark.demo.platform.server import Fault
 
 
@@ -143,3 +143,23 @@ async def test_a_session_that_another_process_holds_is_left_alone(own_bot):
         assert "Another dsh process has this session open" in (await room.ask(bot.model.script("No."))).text
     await room.ask(later := bot.model.script("Yes."))
     assert first in (await bot.asked(later)).text
+
+
+async def test_a_kill_while_the_first_turn_prepares_keeps_the_order(own_bot):
+    bot = await own_bot.start(dsh_command="sh", dsh_args="-c,exec sleep 60")
+    room, tasks = bot.direct(), [bot.model.script("Fine.") for _ in range(2)]
+    cards = [await room.command(tasks[0]), await room.command(f"/queue {tasks[1]}")]
+    await bot.kill()
+    await bot.start()
+    await bot.until(lambda: all(map(has_ended, cards)))
+    assert [request.marker for request in bot.model.requests] == tasks
+
+
+async def test_a_hung_dsh_is_replaced_and_lost_background_work_is_reported(own_bot):
+    bot = await own_bot.start()
+    waiting, room = bot.direct(), bot.direct()
+    child = bot.model.script(Step("Child", hold=anyio.Event()))
+    await waiting.ask(bot.model.script(call("subagent", description="Help", prompt=child), "I will report back."))
+    bot.dsh().suspend()
+    assert "Revived." in (await room.ask(bot.model.script("Revived."))).text
+    await waiting.sees("dsh exited unexpectedly")

@@ -159,3 +159,10 @@ async def test_send_from_a_script(own_bot, folder):
     assert (text.sender, text.text, file.kind) == (BOT_ID, NOTES.replace("\r", "").strip(), "file")
     code, output = await own_bot.cli("send", "hello", "--to", "oc_unknown")
     assert code == 1 and "can no longer reach" in output
+
+
+async def test_a_picture_that_dsh_refuses_goes_as_a_path(bot):
+    room, task = bot.direct(), bot.model.script("Read.")
+    room.say({"image_key": bot.world.add_file("", picture()[:60], "img")}, kind="image")
+    card = await room.ask(task)
+    assert "cannot take one picture" in card.text and "Read." in card.text

@@ -2,13 +2,22 @@
 
 import math
 import re
+import time
 
 import anyio
 import pytest
 from harness import Bot, has_ended
 
+from dsh_lark.cards.run import ANSWER_ID, View, running
+from dsh_lark.config.settings import Settings
+from dsh_lark.core.chat import Address, Person, Role, Scope
+from dsh_lark.core.events import Ended
+from dsh_lark.core.state import RunState
 from dsh_lark.demo.model import Step
 from dsh_lark.demo.platform.server import Fault
+from dsh_lark.lark.client import Lark
+from dsh_lark.run.delivery import Delivery
+from dsh_lark.run.turn import Journal, Turn
 
 
 @pytest.fixture(scope="module")
@@ -22,6 +31,11 @@ async def bot(faulty_bot):
     yield faulty_bot
     faulty_bot.platform.faults.clear()
     faulty_bot.world.missing_scopes.clear()
+
+
+def client(bot):
+    """For what depends on minutes passing."""
+    return Lark(Settings(app_id=bot.platform.app_id, api_url=bot.platform.url, proxy="off"), bot.platform.app_secret)
 
 
 async def stored_answer(room):
@@ -152,3 +166,27 @@ async def test_a_commands_reply_outlasts_a_spent_quota(bot):
     room = bot.direct()
     bot.platform.faults.append(Fault("/reply", 99991403, 429, times=2))
     assert "after 7 min" in (await room.command("/timeout 7")).text
+
+
+async def test_streaming_is_renewed_before_the_platform_ends_it(own_bot, monkeypatch):
+    """Past ten minutes the platform may ignore text without any error."""
+    lark = client(own_bot)
+    async with lark.api.http:
+        card = await lark.live_card(Scope("oc_chat"))
+        await card.replace(running(RunState(draft=("One",)), View("1"), 0))
+        (entity,) = own_bot.world.entities.values()
+        opened, later = entity.streaming_since, time.time() + 9.5 * 60
+        monkeypatch.setattr(time, "time", lambda: later)
+        await card.stream(ANSWER_ID, "One two")
+    assert entity.streaming_since > opened and "One two" in str(entity.card)
+
+
+@pytest.mark.parametrize(("seconds", "kinds"), [(30, ["interactive"]), (90, ["interactive", "text"])])
+async def test_only_a_long_run_rings_when_it_ends(own_bot, seconds, kinds):
+    room = own_bot.direct()
+    lark = client(own_bot)
+    turn = Turn("key", Address(Scope(room.chat.id)), Person(room.person, Role.ADMIN), View("1"))
+    async with lark.api.http:
+        await Delivery(lark, turn, Journal()).deliver(RunState(last_event_at=seconds, end=Ended("done")))
+    assert [post.kind for post in room.posts] == kinds
+    assert all(f'<at user_id="{room.person}">' in post.text for post in room.posts[1:])

@@ -8,10 +8,13 @@ from statistics import median
 
 import anyio
 
-from benchmark import headline, scale
+from benchmark import headline, interfaces, scale
 
-PARTS = {"chat": headline.chat, "floor": headline.floor, "large": scale.large}
+PARTS = {"chat": headline.chat, "floor": headline.floor, "commands": interfaces.commands, "program": interfaces.program}
 LONG_PARTS = {
+    "adapters": interfaces.adapters,
+    "git": interfaces.git,
+    "large": scale.large,
     "history": scale.history,
     "ten-minutes": scale.ten_minutes,
     "chaos": scale.under_chaos,

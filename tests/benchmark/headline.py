@@ -7,7 +7,17 @@ from statistics import median
 import anyio
 import psutil
 
-from benchmark.measure import CALL_SECONDS, answer, cpu_seconds, first_token, peak_memory, provisioned, timed, together
+from benchmark.measure import (
+    CALL_SECONDS,
+    answer,
+    cpu_seconds,
+    first_token,
+    peak_memory,
+    provisioned,
+    rested,
+    timed,
+    together,
+)
 from dsh_lark.agents.sdk.adapter import SdkAdapter
 from dsh_lark.core import events
 from dsh_lark.core.agent import Options, Prompt, SessionSpec
@@ -15,16 +25,6 @@ from dsh_lark.core.signal import Signal
 from dsh_lark.demo.model import Step
 from dsh_lark.dsh.launch import Launch
 from dsh_lark.host import logs
-
-REPEATS = 7
-
-
-async def rested(measure):
-    times = []
-    for _ in range(REPEATS):
-        await anyio.sleep(1)
-        times.append(await measure())
-    return median(times)
 
 
 async def chat(folder):

@@ -2,6 +2,7 @@
 
 import time
 from contextlib import asynccontextmanager, suppress
+from statistics import median
 
 import anyio
 import psutil
@@ -60,6 +61,15 @@ async def first_token(room, step=None):
     if not (step and step.hold):
         await room.ending(message)
     return (shown[0] - began) * 1000
+
+
+async def rested(measure):
+    """The median of seven, a second apart."""
+    times = []
+    for _ in range(7):
+        await anyio.sleep(1)
+        times.append(await measure())
+    return median(times)
 
 
 async def together(actions):

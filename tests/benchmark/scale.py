@@ -3,6 +3,7 @@
 import sqlite3
 import time
 from contextlib import closing
+from functools import partial
 from statistics import median
 
 import anyio
@@ -11,7 +12,7 @@ import psutil
 from chaos import chaos
 from harness import Bot
 
-from benchmark.measure import cpu_seconds, first_token, memory, peak_memory, provisioned, timed, together
+from benchmark.measure import cpu_seconds, first_token, memory, peak_memory, provisioned, rested, timed, together
 from dsh_lark.demo.model import Step
 
 harness.PATIENCE = 900
@@ -67,7 +68,7 @@ async def history(folder):
             yield f"{count:,} stored messages: launch to connected, ms", await timed(bot.start())
             await anyio.sleep(5)
             await first_token(room)
-            yield f"{count:,} stored messages: follow-up, ms", await rested_median(room)
+            yield f"{count:,} stored messages: follow-up, ms", await rested(partial(first_token, room))
             await anyio.sleep(2)
             yield f"{count:,} stored messages: `/jobs`, ms", await timed(room.command("/jobs"))
             await bot.stop()
@@ -77,15 +78,7 @@ async def history(folder):
             await room.ask(bot.model.script("A short answer."))
             bot.model.requests.clear()
             if turn in (50, 500):
-                yield f"After {turn} turns: follow-up, ms", await rested_median(room)
-
-
-async def rested_median(room):
-    times = []
-    for _ in range(5):
-        await anyio.sleep(1)
-        times.append(await first_token(room))
-    return median(times)
+                yield f"After {turn} turns: follow-up, ms", await rested(partial(first_token, room))
 
 
 def store_messages(bot, room, numbers):

@@ -209,6 +209,9 @@ class MovingSession(Session):
     async def has_background_work(self) -> bool:
         return self._home is not None and await self._inner.has_background_work()
 
+    async def background_owners(self) -> set[str]:
+        return await self._inner.background_owners() if self._home else set()
+
     async def close(self) -> None:
         async with self._moving:
             self._released = False

@@ -10,7 +10,8 @@ from dsh_lark.bridge import messages
 from dsh_lark.bridge.services import Services
 from dsh_lark.core.chat import Message
 from dsh_lark.core.text import fold
-from dsh_lark.host.logs import log
+from dsh_lark.host.answered import Answered
+from dsh_lark.host.logs import contained, log
 
 _NOTE_INTERVAL = 3600
 _NOTES_PER_HOUR = 30
@@ -19,6 +20,8 @@ _NOTES_PER_HOUR = 30
 class Door:
     def __init__(self, services: Services) -> None:
         self.claim_code = "" if services.access.lists["admins"] else secrets.token_hex(6)
+        self.seen = Answered(services.settings.state_dir)
+        """Messages that are dealt with but not in the ledger, which a later catch-up must not run."""
         self._services = services
         self._noted: dict[str, float] = {}
         self._notes = AsyncLimiter(_NOTES_PER_HOUR, _NOTE_INTERVAL)
@@ -29,9 +32,15 @@ class Door:
 
     async def claim(self, message: Message) -> None:
         self.claim_code = ""
+        await self.remember(message)
         await anyio.to_thread.run_sync(self._services.access.add, "admins", message.sender)
         log.info("claimed", admin=message.sender)
         self._services.spawn("claim_not_answered", lambda: self._services.lark.say(message.address(), messages.CLAIMED))
+
+    async def remember(self, message: Message) -> None:
+        self.seen.ids.append(message.id)
+        with contained("refusal_not_saved"):
+            await anyio.to_thread.run_sync(self.seen.save)
 
     async def turn_away(self, message: Message) -> None:
         now, lists = time.time(), self._services.access.lists

@@ -18,12 +18,18 @@ from dsh_lark.core.chat import Address, Click, Message, Person, Recall, Role, Sc
 from dsh_lark.core.platform import PlatformError
 from dsh_lark.core.text import Text, UserError, duration
 from dsh_lark.host.logs import explain
+from dsh_lark.lark.events import UNREADABLE
 from dsh_lark.store.jobs import Job, State
 
 _CLICK_SECONDS = 2.2
 _COMMAND_HOLDS_LANE = 2
 """A command keeps its place in the chat's order for this long. After that, later messages pass it."""
-_UNUSABLE = {"audio": messages.NO_VOICE, "sticker": messages.NO_STICKERS, "folder": messages.NO_FOLDERS}
+_UNUSABLE = {
+    "audio": messages.NO_VOICE,
+    "sticker": messages.NO_STICKERS,
+    "folder": messages.NO_FOLDERS,
+    UNREADABLE: messages.UNREADABLE,
+}
 _ATTACHMENT_MARK = re.compile(r"!\[image\]\([^()]*\)|<(?:file|folder|video) [^<>]*>|\[media:[^\[\]]*\]")
 _WAITS_FOR_WORDS = {"image", "file", "media", "merge_forward"}
 
@@ -38,12 +44,13 @@ class Intake:
 
     async def message(self, message: Message) -> None:
         services = self._services
-        if not message.addresses_bot:
+        if not message.addresses_bot or message.id in self.door.seen.ids:
             return
         if self.door.is_claim(message):
             await self.door.claim(message)
             return
         if services.access.person(message.sender, message.chat_id).role is Role.STRANGER:
+            await self.door.remember(message)
             services.spawn("stranger_not_answered", lambda: self.door.turn_away(message))
             return
         stored = self._commands.storable(message.text)[: limits.MESSAGE_CHARACTERS + 1]
@@ -117,6 +124,9 @@ class Intake:
 
     async def _route(self, job: Job, placed: anyio.Event) -> None:
         services, ledger = self._services, self._services.store.jobs
+        if job.state == "queued":
+            self._scopes.submit(job)  # It was admitted before a restart.
+            return
         message = job.message = await services.lark.chats.with_thread(job.message)
         job.to = message.address(await self._scope_of(message))
         person = services.access.person(message.sender, message.chat_id)
@@ -169,7 +179,10 @@ class Intake:
         state: State = "done"
         reason = reply if outcome == "refused" and isinstance(reply, Text) else None
         try:
-            await self._send(job.to, reply, f"{job.id}:reply")
+            if job.card_id and reason:
+                await waiting.close(self._services, job, reason)
+            else:
+                await self._send(job.to, reply, f"{job.id}:reply")
         except PlatformError as error:
             # What is left to say goes the way of an undelivered answer.
             state = "answered"

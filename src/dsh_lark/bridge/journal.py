@@ -68,17 +68,16 @@ class JobJournal(Journal):
         await anyio.to_thread.run_sync(write_private, path, answer)
         return path
 
-    async def settle(self, deliver: Callable[[], Awaitable[None]]) -> bool:
-        """Runs a delivery. False means that it is worth trying again later."""
+    async def settle(self, deliver: Callable[[], Awaitable[None]]) -> None:
+        """Runs a delivery. The job stays `answered` if it is worth trying again later."""
         try:
             await deliver()
         except PlatformError as error:
             log.warning("answer_undelivered", job=self._job.number, reason=error)
             if error.may_pass:
-                return False
+                return
             await self._save(reason=error.text)
         await self._save(state="done")
-        return True
 
     async def _save(self, **changes: Unpack[Changes]) -> None:
         self._job.apply(changes)

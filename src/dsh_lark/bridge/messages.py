@@ -151,3 +151,6 @@ DATABASE_DAMAGED = Text(
     "数据库 {path} 已损坏。请重新启动：损坏的文件会被移到一旁，不会删除。",
     "The database {path} is damaged. Start again: the file will be set aside, not deleted.",
 )
+UNREADABLE = Text(
+    "我读不懂这条消息的格式。请改用纯文字重发。", "I cannot read this message's format. Send it again as plain text."
+)

@@ -18,8 +18,6 @@ from dsh_lark.core.chat import Address, Message, Scope
 from dsh_lark.core.events import Ended, Outcome
 from dsh_lark.core.platform import PlatformError
 from dsh_lark.core.state import RunState
-from dsh_lark.core.text import UserError
-from dsh_lark.host.answered import Answered
 from dsh_lark.host.logs import contained, log
 from dsh_lark.lark import events, history
 from dsh_lark.run.delivery import Delivery
@@ -27,6 +25,7 @@ from dsh_lark.store.jobs import Job
 
 _GAP_FACT = "gap_start"
 _GAP_MARGIN = 60
+_CATCH_UP_PAUSES = (0, 30, 120, 600)
 _DAY = 86400
 
 
@@ -48,13 +47,8 @@ class Recovery:
             await ledger.update(job, state="answered", outcome="interrupted", reason=reason)
         for job in await ledger.open("answered"):
             self._scopes.deliver_later(job)
-        for job in await ledger.open("queued"):
-            try:
-                self._scopes.submit(job)
-            except UserError as error:
-                await ledger.update(job, state="answered", outcome="failed", reason=error.text, is_turn=True)
-                self._scopes.deliver_later(job)
-        for job in await ledger.open("received"):
+        waiting_jobs = [*await ledger.open("queued"), *await ledger.open("received")]
+        for job in sorted(waiting_jobs, key=lambda job: (job.message.created_at, job.number)):
             self._intake.admit(job)
         for scope, message_id in await services.store.decisions.open_prompts():
             services.spawn("prompt_not_expired", partial(self._expire, scope, message_id))
@@ -82,21 +76,24 @@ class Recovery:
         """Fetches what was sent to recently used chats while we were not listening."""
         self._reconnected = True
         self._scopes.changed.notify()
-        services, store = self._services, self._services.store
-        with contained("catch_up_failed"):
-            async with self._catching_up:
-                if not (heard_until := await self._note_gap(services.connection.heard_until)):
+        async with self._catching_up:
+            for pause in _CATCH_UP_PAUSES:
+                await anyio.sleep(pause)
+                with contained("catch_up_failed"):
+                    await self._fill_gap()
                     return
-                start = max(heard_until - _GAP_MARGIN, time.time() - 7 * _DAY)
-                active = await store.jobs.active_addresses(
-                    heard_until - limits.CATCH_UP_DAYS * _DAY, limits.CATCH_UP_SCOPES
-                )
-                by_guardian = await anyio.to_thread.run_sync(Answered, services.settings.state_dir)
-                for place in dict.fromkeys(replace(to.scope, member="") for to in active):
-                    for message in await self._missed(place, start):
-                        if message.id not in by_guardian.ids:
-                            await self._intake.message(message)
-                await store.database.set_fact(_GAP_FACT, None)
+
+    async def _fill_gap(self) -> None:
+        store = self._services.store
+        if not (heard_until := await self._note_gap(self._services.connection.heard_until)):
+            return
+        start = max(heard_until - _GAP_MARGIN, time.time() - 7 * _DAY)
+        active = await store.jobs.active_addresses(heard_until - limits.CATCH_UP_DAYS * _DAY, limits.CATCH_UP_SCOPES)
+        # A new topic shows only in its chat's list, and a reply only in its thread's.
+        for place in dict.fromkeys(place for to in active for place in (to.scope.chat, replace(to.scope, member=""))):
+            for message in await self._missed(place, start):
+                await self._intake.message(message)
+        await store.database.set_fact(_GAP_FACT, None)
 
     async def _note_gap(self, heard_until: float) -> float:
         """The gap stays on disk until it is filled, since messages that arrive meanwhile would hide it."""
@@ -143,8 +140,9 @@ class Recovery:
             await Delivery(services.lark, turn, journal, card, turn.shown).deliver(state)
 
         with contained("redelivery_failed"):
-            if not await journal.settle(deliver):
-                self._scopes.undelivered.append(job)
+            await journal.settle(deliver)
+        if job.state == "answered":
+            self._scopes.undelivered.append(job)
 
     async def _expire(self, scope: Scope, message_id: str) -> None:
         try:

@@ -55,13 +55,12 @@ class JobTurn(JobJournal):
         self._ready = anyio.Event()
         self.run.tools_wait_for.append(self._ready)
 
-    async def perform(self) -> bool:
-        """False if the answer is yet to be delivered."""
+    async def perform(self) -> None:
         if not self.job.number:
             with contained("turn_not_recorded"):
                 await self._services.store.jobs.add(self.job)
             self.run.turn = turn_of(self._services, self.job, self.plan.chosen)
-        return await self.settle(lambda: self._conversation.perform(self.run, self._start, self))
+        await self.settle(lambda: self._conversation.perform(self.run, self._start, self))
 
     async def ended(self, state: RunState) -> Sequence[Json]:
         self._ready.set()
@@ -79,7 +78,7 @@ class JobTurn(JobJournal):
         plan = self.plan
         await self._prepare()
         await open_session(self._services, self._conversation, plan)
-        return self._conversation.entitle(self._rights(), Options(plan.route, persona="\n\n".join(plan.persona)))
+        return await self._conversation.entitle(self._rights(), Options(plan.route, persona="\n\n".join(plan.persona)))
 
     async def prompt_for(self, job: Job) -> Prompt:
         return await assemble(self._services, job, self.plan)

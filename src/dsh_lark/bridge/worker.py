@@ -128,6 +128,7 @@ class Worker:
         running, sender = self.running, job.message.sender
         return bool(
             running
+            and not job.card_id
             and Capability.STEER in self._services.adapter.capabilities
             and running.job.message.sender == sender
             and running.job.message.kind != AGENT_COMMAND
@@ -206,8 +207,10 @@ class Worker:
     async def _perform(self, turn: JobTurn) -> None:
         try:
             with contained("turn_failed"):
-                if not await turn.perform():
-                    self._undelivered(turn.job)
+                await turn.perform()
+            if turn.job.state == "answered":
+                self._undelivered(turn.job)
+            with contained("steers_not_released"):
                 await self._release_steers(turn)
         finally:
             self._performing -= 1
@@ -226,6 +229,9 @@ class Worker:
             if turn.job.outcome == "stopped":
                 await self.cancel(waiter, messages.STOPPED_TOO)
             else:
+                if self.running:
+                    waiter.steers = self.running  # That turn is yet to take it.
+                    continue
                 if turn.job.outcome in ("done", "failed"):
                     await self.conversation.halt()
                 waiter.steers = None

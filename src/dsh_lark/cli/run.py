@@ -1,3 +1,4 @@
+import gc
 import os
 import sys
 from collections.abc import Callable
@@ -50,6 +51,7 @@ def run(settings: "Settings", background: bool) -> None:
         from dsh_lark.cli.wizard import Wizard
 
         settings = Wizard(settings).run()
+    gc.disable()  # Until the daemon is up: collecting during its imports frees nothing, and takes a tenth of the time.
     from dsh_lark.daemon import process
 
     process.run(settings, background=background)

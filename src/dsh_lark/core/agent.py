@@ -186,6 +186,10 @@ class Session(ABC):
     async def has_background_work(self) -> bool:
         return False
 
+    async def background_owners(self) -> set[str]:
+        """The `Options.owner` of each job and subagent that is still running, for an adapter with a gate."""
+        return set()
+
     async def steer(self, prompt: Prompt, taken: Callable[[], Awaitable[None]]) -> None:
         """Adds to the running turn, and awaits `taken` once, before the model sees the prompt."""
         raise unsupported(Capability.STEER)

@@ -1,5 +1,6 @@
 """The daemon as a process: its locks, heartbeat and signals."""
 
+import gc
 import json
 import os
 import signal
@@ -31,6 +32,8 @@ def run(settings: Settings, *, background: bool = False) -> None:
     presence = Presence(settings.state_dir)
 
     async def live(services: Services) -> None:
+        gc.freeze()
+        gc.enable()
         async with anyio.create_task_group() as tasks:
             tasks.start_soon(_beat, services)
             # Ctrl+C is a stop on purpose. SIGTERM also comes when the machine shuts down.

@@ -120,3 +120,7 @@ BUBBLEWRAP_FAILS = Text(
     "bubblewrap cannot run ({detail}), so every shell command will need approval. Allow unprivileged user namespaces "
     "and restart.",
 )
+IMAGE_REFUSED = Text(
+    "有一张图片模型无法接收（{detail}），只以文件路径提供。可以裁剪后重发。",
+    "The model cannot take one picture ({detail}), so it got only the file's path. Crop it and send it again.",
+)

@@ -224,7 +224,7 @@ class SafeMode:
             doctor=shown(*PROGRAM, "doctor", "--home", settings.home, "--profile", settings.profile),
         )
         rights = Rights(conversation.turn.asker, cwd, private=private)
-        await conversation.prompt(Prompt(text), conversation.entitle(rights, Options(persona=persona)))
+        await conversation.prompt(Prompt(text), await conversation.entitle(rights, Options(persona=persona)))
 
     async def _say(self, to: Address, text: Text) -> None:
         with suppress(UserError):  # The client has logged it.

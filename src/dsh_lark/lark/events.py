@@ -12,6 +12,7 @@ from dsh_lark.core.chat import Attachment, Card, Click, Json, Message, Recall, S
 from dsh_lark.core.redact import redact
 from dsh_lark.core.text import Locale, Text
 
+UNREADABLE = "unreadable"
 _PLACEHOLDER = re.compile(r"(@?@_user_\d+)( ?)")
 _ONLY_A_RESOURCE = {"image", "file", "folder", "audio", "media", "sticker", "merge_forward"}
 
@@ -69,7 +70,10 @@ def _message(raw: Json, kind: str, content: str, sender: str, is_group: bool, bo
             return found[0]
         return "" if people[key][0] == bot_id else f"@{people[key][1]}{found[2]}"
 
-    text, attachments = _content(kind, content)
+    try:
+        text, attachments = _content(kind, content)
+    except (ValueError, TypeError, AttributeError, RecursionError):
+        kind, text, attachments = UNREADABLE, "", ()
     return Message(
         id=raw["message_id"],
         chat_id=raw.get("chat_id", ""),

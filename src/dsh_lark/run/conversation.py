@@ -58,6 +58,7 @@ class Conversation:
         self._owner = ""
         self.directory = Path()
         self._prompted: Run | None = None
+        self._left_working = False
         self._approved: list[ev.ToolUse] = []
         self._waits: set[anyio.CancelScope] = set()
 
@@ -85,12 +86,12 @@ class Conversation:
         return self.session
 
     async def close(self) -> None:
-        session, self.session = self.session, None
+        session, self.session, self._left_working = self.session, None, False
         if session:
             with contained("session_not_closed"), anyio.move_on_after(_STOP_SECONDS, shield=True):
                 await session.close()
 
-    def entitle(self, rights: Rights, options: Options) -> Options:
+    async def entitle(self, rights: Rights, options: Options) -> Options:
         """Makes these the rights of what follows, and returns the options that go with them."""
         adapter = self.runtime.adapter
         gated = Capability.GATE in adapter.capabilities
@@ -100,12 +101,23 @@ class Conversation:
             adapter.require(Capability.GATE)
         if rights.preset == "read-only":
             adapter.require(Capability.PRESETS)
+        rights = await self._beside_background(rights)
         self._owner = rights.person.id
         self._rights[self._owner] = rights
         self._approved.clear()
         # With no sandbox dsh refuses every command, so the gate asks about each one in its place.
         preset = "full" if gated and not adapter.sandboxed else rights.preset
         return replace(options, preset=preset, tools=rights.tools, owner=self._owner)
+
+    async def _beside_background(self, rights: Rights) -> Rights:
+        """Background work that ends wakes the agent on the latest rights, which must not be more than its owner's."""
+        limited = rights
+        if self.session and self._rights.keys() - {rights.person.id}:
+            for owner in await self.session.background_owners() & self._rights.keys() - {rights.person.id}:
+                limited = limited.within(self._rights[owner])
+        if limited != rights and self.run:
+            self.run.tell(messages.LIMITED_BY_BACKGROUND)
+        return limited
 
     async def prompt(self, prompt: Prompt, options: Options) -> None:
         assert self.session
@@ -128,17 +140,25 @@ class Conversation:
                 await self.halt()
                 run.must_halt = False
             extras = await journal.ended(run.state)
+            if self.session and (run.state.step_count or self._left_working):
+                with contained("background_work_unknown"):
+                    self._left_working = bool(await self.session.background_owners())
         await Delivery(self.runtime.platform, run.turn, journal, painter.card, painter.shown).deliver(run.state, extras)
 
     async def halt(self) -> None:
         """Stops the agent, its subagents and its jobs."""
+        self._left_working = False
         if self.session and self.session.alive:
             with contained("stop_failed"), anyio.fail_after(_STOP_SECONDS):
                 await self.session.stop()
 
     def emit(self, event: ev.AgentEvent) -> None:
-        if isinstance(event, ev.TurnStarted) and (not self.run or (self.run.state.end and not self.run.must_halt)):
+        # Background work that dies with the runtime gets a card too, as its end would have.
+        is_lost = isinstance(event, ev.Ended) and event.outcome == "interrupted" and self._left_working
+        is_over = not self.run or (self.run.state.end and not self.run.must_halt)
+        if is_over and (is_lost or isinstance(event, ev.TurnStarted)):
             self._on_unprompted()
+            self._prompted = self.run
         # A runtime that dies ends only the runs that it had been given.
         if self.run and (not isinstance(event, ev.Ended) or self.run is self._prompted or self.run.state.turn_started):
             self.run.apply(event)
@@ -168,7 +188,9 @@ class Conversation:
             self._approved.remove(call)
             return True  # The gate's card showed that the call leaves the sandbox.
         broker = self.runtime.broker
-        return bool(await self._wait_for(broker.approve(self.turn.to, self.turn.asker, call, self.directory, reason)))
+        return bool(
+            await self._wait_for(broker.approve(self.turn.to, self.rights.person, call, self.directory, reason))
+        )
 
     async def ask(self, questions: Sequence[Question]) -> Sequence[Answer] | None:
         return await self._wait_for(self.runtime.broker.ask(self.turn.to, self.turn.asker, questions))

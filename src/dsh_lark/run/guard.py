@@ -1,8 +1,9 @@
 """Judges each tool call by the rights of the person whose turn it is. dsh's sandbox confines only writes."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import get_args
 
 from dsh_lark.core.agent import Origin, Preset
 from dsh_lark.core.chat import Person, Role
@@ -35,6 +36,8 @@ _HARMLESS = {
     ),
     *("web_search", "lark_notify", "lark_ask_user", "lark_send_file"),
 }
+# They direct work that may be somebody else's, or that goes on under the next speaker's rights.
+_OUTLASTS_THE_TURN = {"send_message", "interrupt_agent", "job_kill", "create_goal", "update_goal"}
 _NEEDS_NO_SANDBOX = {"web_fetch"}
 STOCK_TOOLS = frozenset({*_PATH_ARGUMENT, *_HARMLESS, *_NEEDS_NO_SANDBOX, "bash", "workflow"})
 
@@ -50,6 +53,11 @@ class Rights:
     private: tuple[Path, ...] = ()
     """Closed to the file tools, apart from the root and `readable`."""
 
+    def within(self, other: "Rights") -> "Rights":
+        """No more than `other` may do."""
+        person = other.person if other.person.role < Role.USER <= self.person.role else self.person
+        return replace(self, person=person, preset=min(self.preset, other.preset, key=get_args(Preset).index))
+
 
 def judge(call: ToolUse, origin: Origin, rights: Rights, sandboxed: bool) -> str | Text | None:
     """A string refuses the call, and tells the model why. A `Text` is the reason to ask a person. None allows it."""
@@ -58,7 +66,7 @@ def judge(call: ToolUse, origin: Origin, rights: Rights, sandboxed: bool) -> str
     is_member = rights.person.role < Role.USER
     unconfined = not sandboxed and rights.preset != "full"
     if call.name in _HARMLESS:
-        return None
+        return messages.MEMBER_DIRECTS if is_member and call.name in _OUTLASTS_THE_TURN else None
     if call.name not in _PATH_ARGUMENT:
         if unconfined and call.name not in _NEEDS_NO_SANDBOX:
             return messages.NO_SANDBOX

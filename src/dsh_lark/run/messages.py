@@ -47,3 +47,11 @@ PROMPT_OVER = Text("这个请求已经处理过或已失效。", "That request w
 NOT_YOURS = Text("只有发起人或管理员可以回应这个请求。", "Only the person who asked, or an admin, can answer this.")
 ADMIN_DECIDES = Text("这个请求需要管理员批准。", "An admin has to decide this one.")
 INCOMPLETE = Text("请回答每一个问题后再提交。", "Answer every question, then submit.")
+MEMBER_DIRECTS = Text(
+    "群成员的任务要设定目标或指挥后台任务，需要管理员批准。",
+    "A group member's task wants to set a goal or direct background work, which needs an admin's approval.",
+)
+LIMITED_BY_BACKGROUND = Text(
+    "另一个人的后台任务还在运行，本轮沿用对方更低的权限。可用 `/stop` 结束它。",
+    "Someone else's background work is still running, so this turn has their lower rights. `/stop` ends that work.",
+)

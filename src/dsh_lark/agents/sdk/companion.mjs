@@ -112,7 +112,7 @@ export async function apply(ctx) {
   }
 
   async function load(begin) {
-    const chat = { selection: { current: routeFor() }, persona: '', owner: '', steers: new Map(), commands: new AbortController() }
+    const chat = { selection: { current: routeFor() }, persona: '', owner: '', steers: new Map(), jobOwners: new Map(), commands: new AbortController() }
     chat.handle = await begin({
       agentOptions: { ...chat.selection.current, ...(defaults.maxTokens && { maxTokens: defaults.maxTokens }) },
       setup(scope) {
@@ -150,9 +150,12 @@ export async function apply(ctx) {
     return { seed: sessionKit.buildForkSeed(events, end), inheritedEventCount: end + 1, meta }
   }
 
+  const runningJobs = (sessionId) => ctx.jobs.list(sessionId).filter((job) => job.status === 'running')
+
   async function configure(chat, { route, preset, persona, tools, owner }) {
     const wanted = routeFor(route)
     if (JSON.stringify(wanted) !== chat.checkedRoute) await ctx.llm.resolveCallConfig(wanted)
+    for (const { id } of runningJobs(chat.agent.id)) if (!chat.jobOwners.has(id)) chat.jobOwners.set(id, chat.owner)
     Object.assign(chat, { persona, owner, checkedRoute: JSON.stringify(wanted) })
     chat.selection.current = wanted
     ctx.permissionPresets.set(chat.agent.session, preset)
@@ -209,12 +212,13 @@ export async function apply(ctx) {
     async prompt({ sessionId, text, images, options, steer }) {
       const chat = chatOf(sessionId)
       if (options) await configure(chat, options)
-      const attached = images.length ? await attachmentKit.admitEncodedImages(ctx.attachments, images) : []
+      const admitted = await Promise.allSettled(images.map((image) => attachmentKit.admitEncodedImages(ctx.attachments, [image])))
+      const pictures = admitted.flatMap(({ value = [] }) => value).map((attachment) => ({ type: 'image', attachment }))
       chat.commands.signal.throwIfAborted() // Stopped in the meantime.
-      const message = userMessage([{ type: 'text', text }, ...attached.map((attachment) => ({ type: 'image', attachment }))])
-      if (!steer) return chat.agent.followup(message)
-      chat.steers.set(message.id, steer)
-      chat.agent.steer(message)
+      const message = userMessage([{ type: 'text', text }, ...pictures])
+      if (steer) chat.steers.set(message.id, steer)
+      chat.agent[steer ? 'steer' : 'followup'](message)
+      return { refusedImages: admitted.flatMap(({ reason }) => (reason ? [reason.message] : [])) }
     },
 
     async command({ sessionId, line, options }) {
@@ -238,10 +242,14 @@ export async function apply(ctx) {
       await unload(chat)
     },
 
-    busy: ({ sessionId }) => ({
-      busy: ctx.jobs.list(sessionId).some((job) => job.status === 'running')
-        || ctx.agents.list().some((agent) => agent.status === 'running' && placeOf(agent.session)?.root === sessionId),
-    }),
+    busy({ sessionId }) {
+      const { owner, jobOwners } = chatOf(sessionId)
+      const places = ctx.agents.list().filter((agent) => agent.status === 'running').map((agent) => placeOf(agent.session))
+      const ofAgents = places.filter((place) => place?.root === sessionId).map((place) => place.owner)
+      return { owners: [...ofAgents, ...runningJobs(sessionId).map(({ id }) => jobOwners.get(id) ?? owner)] }
+    },
+
+    ping() {},
 
     async models() {
       const models = []

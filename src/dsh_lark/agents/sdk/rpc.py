@@ -16,6 +16,9 @@ from dsh_lark.dsh import messages, translate
 from dsh_lark.host.logs import contained, explain
 from dsh_lark.host.processes import Child
 
+_PING_SECONDS = 5
+_MOST_PINGS = 4
+
 
 class Refused(UserError):
     """The plugin answered with an error."""
@@ -34,6 +37,7 @@ class Peer:
         self._ids = itertools.count(1)
         self._replies: dict[int, Json | None] = {}
         self._replied = Signal()
+        self._lines_read = 0
         self._answering: dict[str, anyio.CancelScope] = {}
         self._writing = anyio.Lock(fast_acquire=True)
 
@@ -42,7 +46,7 @@ class Peer:
         self._replies[number] = None
         try:
             await self._write({"id": number, "method": method, "params": params})
-            await self._replied.until(lambda: self._replies[number] or not self.is_open)
+            await self._wait(lambda: self._replies[number] or not self.is_open)
         finally:
             reply = self._replies.pop(number)
         if reply is None:
@@ -52,11 +56,25 @@ class Peer:
         result: Json = reply["result"]
         return result
 
+    async def _wait(self, answered: Callable[[], object]) -> None:
+        """A request may take long, but a dsh that answers not even a ping is hung, and is killed to be restarted."""
+        unanswered = 0
+        while True:
+            heard = self._lines_read
+            if await self._replied.until(answered, _PING_SECONDS):
+                return
+            unanswered = unanswered + 1 if 0 < heard == self._lines_read else 0
+            if unanswered >= _MOST_PINGS:
+                with suppress(ProcessLookupError):
+                    self._child.process.kill()
+            await self._write({"id": 0, "method": "ping", "params": {}})
+
     async def read(self) -> None:
         """Returns when the process closes its output."""
         async with anyio.create_task_group() as answers:
             try:
                 async for line in self._child.lines():
+                    self._lines_read += 1
                     with contained("bad_line_from_dsh"):
                         self._route(json.loads(line), answers)
             finally:

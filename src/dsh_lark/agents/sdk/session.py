@@ -10,7 +10,7 @@ from dsh_lark.agents.sdk.rpc import Peer
 from dsh_lark.core import events as ev
 from dsh_lark.core.agent import Host, Options, Origin, Prompt, Session
 from dsh_lark.core.chat import Json
-from dsh_lark.dsh import translate
+from dsh_lark.dsh import messages, translate
 
 
 class SdkSession(Session):
@@ -21,12 +21,12 @@ class SdkSession(Session):
         self._steers: dict[str, Callable[[], Awaitable[None]]] = {}
 
     async def prompt(self, prompt: Prompt, options: Options) -> None:
-        await self._request("prompt", options=_options(options), **_content(prompt))
+        await self._send(prompt, options=_options(options))
 
     async def steer(self, prompt: Prompt, taken: Callable[[], Awaitable[None]]) -> None:
         key = uuid.uuid4().hex
         self._steers[key] = taken
-        await self._request("prompt", steer=key, **_content(prompt))
+        await self._send(prompt, steer=key)
 
     async def command(self, line: str, options: Options) -> str:
         return str((await self._request("command", line=line, options=_options(options)))["text"])
@@ -41,7 +41,10 @@ class SdkSession(Session):
             raise
 
     async def has_background_work(self) -> bool:
-        return self.alive and bool((await self._request("busy"))["busy"])
+        return bool(await self.background_owners())
+
+    async def background_owners(self) -> set[str]:
+        return set((await self._request("busy"))["owners"]) if self.alive else set()
 
     async def close(self) -> None:
         self.alive = False
@@ -83,6 +86,10 @@ class SdkSession(Session):
                 "allowed": await self.host.approve(self._calls.get(call.id, call), translate.approval_reason(params))
             }
         return {"text": await self.host.call_tool(call.name, call.arguments)}
+
+    async def _send(self, prompt: Prompt, **params: object) -> None:
+        for detail in (await self._request("prompt", **_content(prompt), **params))["refusedImages"]:
+            self.host.emit(ev.Notice(messages.IMAGE_REFUSED(detail=detail.rstrip("."))))
 
     async def _request(self, method: str, **params: object) -> Json:
         return await self._peer.request(method, sessionId=self.id, **params)
