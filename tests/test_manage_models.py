@@ -51,7 +51,9 @@ async def test_a_model_and_an_effort_apply_to_the_next_turn_of_the_same_session(
     picker = await room.command("/model")
     await room.click(picker, "deepseek-official/deepseek-v4-pro")
     assert "deepseek-v4-pro` (chosen here)" in picker.text
-    await room.click(await room.command("/effort"), "low")
+    assert picker.buttons["deepseek-official/deepseek-v4-pro"]["type"] == "primary"
+    await room.click(efforts := await room.command("/effort"), "low")
+    assert "Now: **low**" in efforts.text
     second = await served(room, bot.model)
     assert (first.body["model"], second.body["model"]) == ("deepseek-flash", "deepseek-v4-pro")
     assert second.body["output_config"]["effort"] == "low"

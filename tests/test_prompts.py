@@ -39,8 +39,8 @@ async def test_an_approval_is_checked_settled_once_and_audited(bot, folder):
     await group.ending(message)
     assert (folder / "log").read_text() == "ran\n"
     assert "Allowed once" in card.text and USER in str(card.card) and not card.buttons
-    audit = (await group.command("/audit")).text
-    assert audit.count("Allowed once") == 1 and USER in audit
+    audit = await group.command("/audit")
+    assert audit.text.count("Allowed once") == 1 and f"'user_id': '{USER}'" in str(audit.card)
 
 
 @needs_sandbox

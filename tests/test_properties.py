@@ -18,7 +18,7 @@ from dsh_lark.core.agent import Question
 from dsh_lark.core.chat import Scope
 from dsh_lark.core.redact import redact, redact_unfinished, remember
 from dsh_lark.core.state import RunState, reduce
-from dsh_lark.core.text import UserError, split_command, verbatim
+from dsh_lark.core.text import Text, UserError, split_command, verbatim
 from dsh_lark.demo.platform.validation import check_card, live_tags, walk
 from dsh_lark.host.files import decode
 from dsh_lark.run import answers
@@ -176,6 +176,19 @@ def test_any_prompt_gives_a_valid_inert_card(command, questions):
 @given(markdown)
 def test_literal_text_reads_the_same(text):
     assert re.sub(r"&#(\d+);", lambda found: chr(int(found[1])), escape.literal(text)) == text
+
+
+@given(markdown, markdown)
+def test_code_and_words_side_by_side_stay_inert(code, words):
+    line = Text("{code:code}\n{words}\n{code:code}", "- {code:code}: {words}")
+    assert_valid_and_inert(kit.card(kit.markdown(line(code=code[:500], words=words[:500]))))
+
+
+def test_plain_text_drops_only_the_templates_backticks():
+    text = Text("", "{inner} in {count:file|files}")
+    inner = Text("", "`/diff` {value}")(value="`x`")
+    assert text(inner=inner, count=1).plain("en") == "/diff `x` in 1 file"
+    assert text(inner=inner, count=2).render("en") == "`/diff` `x` in 2 files"
 
 
 def test_a_silent_run_says_so():

@@ -112,6 +112,8 @@ async def test_a_command_is_found_however_it_is_typed(bot, typed):
 
 async def test_mistakes_get_usage_and_paths_reach_the_model(bot):
     room, before = bot.direct(), len(bot.model.requests)
+    assert (await room.command("/provider")).text.startswith("Usage: /provider")
+    assert "`/density [compact|standard|detailed]`" in (await room.command("/help density")).text
     assert "Did you mean /density?" in (await room.command("/densty")).text
     assert "Did you mean compact?" in (await room.command("/density compcat")).text
     assert "Did you mean /jobs retry?" in (await room.command("/jobs rerty 3")).text

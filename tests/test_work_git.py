@@ -96,7 +96,7 @@ async def test_nothing_that_the_agent_wrote_runs_through_our_git(bot, folder):
 
     room, other = await room_in(bot, repo), await room_in(bot, repo)
     card = await room.ask(writes(bot, "one", "1"))
-    worktree = worktree_of(card)
+    worktree = worktree_of(card, repo)
     assert "did not pass through their git filter" in card.text
     put(worktree, {".git": f"gitdir: {decoy}/.git\n", "app.txt": f"top\n{LINES}", "new.secret": "plain"})
     assert "+top" in (await room.command("/diff")).text

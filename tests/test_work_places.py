@@ -53,7 +53,7 @@ async def test_a_subfolder_on_a_detached_head_and_a_deleted_worktree(bot, folder
     repo = repository(folder / "仓库", {"sub/app.txt": LINES, "other": "1"})
     git(repo, "checkout", "--detach")
     room = await room_in(bot, repo / "sub")
-    cwd = worktree_of(await room.ask(edits(bot, "line 2\n", "new\n")))
+    cwd = worktree_of(await room.ask(edits(bot, "line 2\n", "new\n")), repo) / "sub"
     assert cwd.name == "sub" and cwd.parent.parent == bot.state / "worktrees"
     assert "+new" in (await room.command("/diff app.txt")).text
     await room.command("/commit")
@@ -75,7 +75,7 @@ async def test_an_empty_repository_is_worked_in_place_also_after_its_first_commi
 async def test_working_in_place_and_cleaning(bot):
     repo = repository(bot.folder())
     room = await room_in(bot, repo, USER)
-    worktree = worktree_of(await room.ask(earlier := writes(bot, "new", "1")))
+    worktree = worktree_of(await room.ask(earlier := writes(bot, "new", "1")), repo)
     card = await room.command("/worktree")
     assert "has unmerged work" in card.text
     assert "Working in place" in await room.click(card, "Work in place")
@@ -92,7 +92,7 @@ async def test_working_in_place_and_cleaning(bot):
     await confirm(room, await room.command("/merge"))
     assert "removed: 1. Kept: 0" in (await room.command("/worktree clean")).text
     assert not worktree.exists() and git(repo, "branch", "--format=%(refname:short)") == "main"
-    assert (worktree_of(await room.ask(writes(bot, "again", "3"))) / "new").exists()
+    assert (worktree_of(await room.ask(writes(bot, "again", "3")), repo) / "new").exists()
 
 
 async def test_a_folder_that_its_repository_ignores_still_has_undo(bot, folder):
@@ -115,14 +115,14 @@ async def test_fork_and_resume(bot):
 
 
 async def test_parallel_runs_a_fork_in_its_own_thread_and_worktree(bot, folder):
-    room, go_on = await room_in(bot, repository(folder)), anyio.Event()
-    main = worktree_of(await room.ask(earlier := writes(bot, "first", "1")))
+    room, go_on = await room_in(bot, repo := repository(folder)), anyio.Event()
+    main = worktree_of(await room.ask(earlier := writes(bot, "first", "1")), repo)
     commit(main, {"first": "1"})
     await room.command("/concurrency 1")
     room.say(f"/parallel {(task := writes(bot, 'side', '2', Step('Aside.', hold=go_on)))}")
     card = await room.sees("Aside.")
     assert card.thread_id and earlier in (await bot.asked(task)).text
-    assert sorted(contents(worktree_of(card))) == ["app.txt", "first", "side"] and not (main / "side").exists()
+    assert sorted(contents(worktree_of(card, repo))) == ["app.txt", "first", "side"] and not (main / "side").exists()
     assert "running here already" in (await room.command("/parallel more")).text
     room.say(waiting := bot.model.script("My turn."))
     held = await room.sees("This starts when")

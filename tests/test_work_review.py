@@ -34,13 +34,13 @@ async def test_a_task_goes_from_message_to_merge(bot, folder):
     put(repo, {"notes.txt": "mine", ".dsh-lark/AGENTS.md": "Always say pineapple."})
     room = await room_in(bot, repo)
     greeting = await room.ask(earlier := bot.model.script("Hello."))
-    worktree = worktree_of(greeting)
-    assert "dsh-lark/my-project-" in greeting.text and "2 file(s) stayed behind" in greeting.text
+    worktree = worktree_of(greeting, repo)
+    assert "dsh-lark/my-project-" in greeting.text and "2 files stayed behind" in greeting.text
     assert "pineapple" in (asked := await bot.asked(earlier)).text + asked.system and "/commit" in asked.system
     assert git(worktree, "status", "--porcelain") == ""
 
     card = await room.ask(first := edits(bot, "line 2\n", "wrong\n"))
-    assert "1 file** +1 −1" in card.text
+    assert "`app.txt` +1 −1" in card.text and card.text.count("+1 −1") == 1
     assert "-line 2\n+wrong" in (await press(room, card, "Diff")).text
     question = await press(room, card, "Undo")
     assert "app.txt" in question.text and "wrong" in (worktree / "app.txt").read_text()
@@ -67,7 +67,7 @@ async def test_two_scopes_edit_one_file_without_meeting(bot, folder):
     changes = [("line 1\n", "one\n"), ("line 20\n", "two\n"), ("line 1\n", "three\n")]
     sent = [room.say(edits(bot, *change)) for room, change in zip(rooms, changes, strict=True)]
     for room, message, change in zip(rooms, sent, changes, strict=True):
-        assert (worktree_of(await room.ending(message)) / "app.txt").read_text() == LINES.replace(*change)
+        assert (worktree_of(await room.ending(message), repo) / "app.txt").read_text() == LINES.replace(*change)
         await room.command("/commit “改好了”")
     assert (repo / "app.txt").read_text() == LINES
     outdated = await two.command("/merge")
@@ -107,7 +107,7 @@ async def test_undo_rewinds_to_a_turn_that_was_stopped(bot, folder):
     card = await room.ask(undone := writes(bot, "second", "2"))
     await room.ask(later := writes(bot, "third", "3"))
     question = await press(room, card, "Undo")
-    assert "1 turn(s) after it" in question.text
+    assert "1 turn after it" in question.text
     await confirm(room, question)
     await room.ask(after := bot.model.script("Fine."))
     remembered = (await bot.asked(after)).text
@@ -171,7 +171,7 @@ async def test_a_large_diff_comes_as_a_patch_and_can_be_pushed_or_discarded(bot,
     git(repo, "remote", "add", "origin", remote)
     room, secret = await room_in(bot, repo), "ghp_" + "a" * 30
     assert "no work in this repository yet" in (await room.command("/discard")).text
-    worktree = worktree_of(await room.ask(writes(bot, "big.txt", LINES * 30 + secret)))
+    worktree = worktree_of(await room.ask(writes(bot, "big.txt", LINES * 30 + secret)), repo)
     room.say("/diff")
     name, patch = await room.file()
     assert name == "changes.patch" and patch.count(b"\n+line 20") == 30 and secret.encode() not in patch

@@ -60,8 +60,10 @@ async def room_in(bot, folder, *person):
     return room
 
 
-def worktree_of(card):
-    return Path(re.search(r"worktree of its own, `(.+?)`", card.text)[1])
+def worktree_of(card, repo):
+    """Where the branch that a first card names is checked out."""
+    branch = re.search(r"separate branch, `(.+?)`", card.text)[1]
+    return Path(git(repo, "for-each-ref", "--format=%(worktreepath)", f"refs/heads/{branch}").strip())
 
 
 async def press(room, card, label):

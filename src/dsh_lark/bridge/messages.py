@@ -5,7 +5,7 @@ STRANGER = Text(
     "You are not allowed to use this bot yet. Pass your id to one of its admins: {id}",
 )
 HOW_TO_CLAIM = Text(
-    "这个机器人还没有管理员。如果你是它的主人，请把终端（或 `dsh-lark logs`）里的认领码发给我。",
+    "这个机器人还没有管理员。如果是你部署的，请把终端（或 `dsh-lark logs`）里的认领码发给我。",
     "This bot has no admin yet. If it is yours, send me the claim code from its terminal or `dsh-lark logs`.",
 )
 CLAIM_CODE = Text(
@@ -18,9 +18,9 @@ NO_LONGER_ALLOWED = Text(
     "The person who asked is no longer allowed, so this did not run. An admin can invite them again.",
 )
 FORWARDED_CARD = Text(
-    "转发的卡片不能操作，请回到原会话。", "A forwarded card does nothing. Use the one in the original chat."
+    "转发的卡片不能操作，请回到原来的聊天。", "A forwarded card does nothing. Use the one in the original chat."
 )
-WORKING = Text("正在处理，结果稍后发到会话里。", "Working on it; the result will appear in the chat.")
+WORKING = Text("正在处理，结果稍后发到聊天里。", "Working on it; the result will appear in the chat.")
 
 TOO_FAST = Text(
     "消息太快了（每分钟最多 {limit} 条），超出的没有处理。请稍后重发。",
@@ -35,7 +35,7 @@ QUEUE_FULL = Text(
 )
 TOO_MANY_RUNS = Text(
     "机器人正同时处理 {limit} 个任务，已达上限。请稍后重发。",
-    "The bot is at its limit of {limit} runs at once. Send this again shortly.",
+    "The bot is at its limit of {limit:task|tasks} at once. Send this again shortly.",
 )
 BUSY = Text(
     "这里还有任务在运行。请等它结束，或先发送 /stop。",
@@ -47,7 +47,7 @@ NOT_STORED = Text(
 )
 EMPTY = Text("请告诉我要做什么，或发送 /help。", "Tell me what to do, or send /help.")
 NO_VOICE = Text(
-    "我还听不了语音。请用文字发送（可用输入法的语音转文字）。",
+    "暂不支持语音消息。请用文字发送（可用输入法的语音转文字）。",
     "I cannot listen to voice messages. Please type it, or use dictation.",
 )
 NO_STICKERS = Text("我看不懂表情包。请用文字告诉我要做什么。", "I cannot read stickers. Please tell me in words.")
@@ -57,7 +57,7 @@ NO_FOLDERS = Text(
 KEPT = Text("收到。请接着告诉我要用它做什么。", "Got it. Now tell me what to do with it.")
 
 QUEUED = Text("⏳ 已排队，第 {place} 位。", "⏳ Queued, number {place} in line.")
-STEERED = Text("↪️ 收到，会在当前任务的下一步并入。", "↪️ Got it: this joins the running task at its next step.")
+STEERED = Text("↪️ 收到，将在下一步并入当前任务。", "↪️ Got it: this joins the running task at its next step.")
 CANCEL = Text("取消", "Cancel")
 CANCELLED = Text("已取消，没有运行。", "Cancelled; it did not run.")
 CANCELLED_BY_RECALL = Text("消息已撤回，没有运行。", "The message was recalled, so it did not run.")
@@ -90,7 +90,7 @@ COMMAND_CUT_SHORT = Text(
     "The bot restarted during this command, which may not have finished. Check the result before sending it again.",
 )
 DATABASE_SET_ASIDE = Text(
-    "机器人的数据库已损坏，已移到 {path} 并新建了一个。访问名单和 dsh 会话记录不受影响，但各会话的设置需要重新选择。",
+    "机器人的数据库已损坏，已移到 {path} 并新建了一个。访问名单和 dsh 会话记录不受影响，但各聊天的设置需要重新选择。",
     "The bot's database was damaged. It is now at {path}, and a new one is in use. Access lists and dsh's session "
     "logs are intact, but each chat's settings must be chosen again.",
 )
@@ -125,7 +125,7 @@ QUOTE_CUT = Text("引用内容过长，只保留了前 {limit} 个字符。", "T
 FORWARD_TOO_DEEP = Text("嵌套超过 {limit} 层的转发内容已略去。", "Forwards nested more than {limit} deep are left out.")
 FORWARDED_FILES = Text(
     "合并转发里的图片和文件无法下载，请单独发送。",
-    "Pictures and files inside a forward cannot be downloaded; send them separately.",
+    "Images and files inside a forward cannot be downloaded; send them separately.",
 )
 TOO_MANY_ATTACHMENTS = Text(
     "一次最多 {limit} 个附件，其余的请另行发送。",
@@ -137,13 +137,13 @@ IMAGE_AS_PATH = Text(
     "This model takes no images, so it got only the file's path. Choose one that does with `/model`.",
 )
 NO_SUCH_TARGET = Text(
-    "找不到会话 {name}。请使用 oc_ 开头的群 ID，或 /notify list 里列出的会话。",
-    "There is no scope or chat {name}. Use a chat id that starts with oc_, or a scope from /notify list.",
+    "找不到聊天 {name}。请使用 oc_ 开头的群 ID，或 /notify list 里列出的一项。",
+    "There is no chat {name}. Use a chat id that starts with oc_, or an entry from /notify list.",
 )
 AGENT_COMMAND_REPLIES = {
     "/plan": Text(
         "已进入计划模式。请描述任务，我会先给出计划等你批准。发送 `/plan off` 退出。",
-        "Plan mode is on. Describe the task, and I will put a plan to you first. Send `/plan off` to leave.",
+        "Plan mode is on. Describe the task, and I will propose a plan first. Send `/plan off` to leave.",
     ),
     "/plan off": Text("已退出计划模式。", "Plan mode is off."),
 }

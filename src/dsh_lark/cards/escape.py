@@ -34,12 +34,9 @@ def without_mentions(text: str) -> str:
 
 
 def code(text: str) -> str:
+    """Not for a table's cell, which a `|` would split."""
     text = redact(text)
-    return (
-        literal(text)
-        if "`" in text or "|" in text or not text.isprintable() or not text.strip()
-        else f"`{without_mentions(text)}`"
-    )
+    return literal(text) if "`" in text or not text.isprintable() or not text.strip() else f"`{without_mentions(text)}`"
 
 
 def quote(value: str, spec: str) -> str:

@@ -21,7 +21,7 @@ def _content(zh: str, en: str) -> Json:
 
 def _plain(text: Text | str, limit: int) -> Json:
     shown = text if isinstance(text, Text) else verbatim(text)
-    zh, en = (clip(escape.without_mentions(redact(shown.render(locale))), limit) for locale in ("zh", "en"))
+    zh, en = (clip(escape.without_mentions(redact(shown.plain(locale))), limit) for locale in ("zh", "en"))
     return _content(zh, en)
 
 

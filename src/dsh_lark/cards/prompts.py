@@ -114,16 +114,15 @@ def plan_controls(line: str) -> list[Json]:
     ]
 
 
-def settled(title: Text, body: Sequence[Json], verdict: Text, person_id: str, colour: kit.Colour) -> Card:
+def settled(body: Sequence[Json], verdict: Text, person_id: str = "") -> Card:
     """It folds up, since the run's answer goes on in the card above it."""
-    outcome = kit.row(kit.markdown(verdict), kit.person(person_id))
-    return kit.card(outcome, *_folded(title, body), summary=verdict)
+    outcome = kit.row(kit.markdown(verdict), kit.person(person_id)) if person_id else kit.markdown(verdict)
+    return kit.card(outcome, *_folded(body), summary=verdict)
 
 
 def expired(body: Sequence[Json] = ()) -> Card:
-    asked = _folded(messages.WHAT_WAS_ASKED, body)
-    return kit.card(kit.markdown(messages.EXPIRED), *asked, title=messages.EXPIRED_TITLE, colour="grey")
+    return kit.card(kit.markdown(messages.EXPIRED), *_folded(body), title=messages.EXPIRED_TITLE, colour="grey")
 
 
-def _folded(title: Text, body: Sequence[Json]) -> list[Json]:
-    return [kit.panel(title, *body)] if body else []
+def _folded(body: Sequence[Json]) -> list[Json]:
+    return [kit.panel(messages.WHAT_WAS_ASKED, *body)] if body else []

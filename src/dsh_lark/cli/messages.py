@@ -5,7 +5,7 @@ NOTHING_TO_SEND = Text(
     "没有可发送的文字。请给出 TEXT，或用 --file 发送文件。",
     "There is no text to send. Give TEXT, or send a file with --file.",
 )
-NOBODY_TO_SEND_TO = Text("还没有管理员。请用 --to 指定会话。", "There is no admin yet. Name a chat with --to.")
+NOBODY_TO_SEND_TO = Text("还没有管理员。请用 --to 指定聊天。", "There is no admin yet. Name a chat with --to.")
 
 ASK_WORKSPACE = Text("智能体在哪个目录工作", "Which folder should the agent work in")
 BAD_WORKSPACE = Text(
@@ -150,7 +150,7 @@ CALLBACK_UNKNOWN = Text(
 NO_KEYRING_NEEDED = Text("没有密钥依赖钥匙串。", "No secret depends on a keyring.")
 KEYRING_LOCKED = Text(
     "读不到钥匙串里的密钥。请解锁钥匙串，或把 DSH_LARK_APP_SECRET 和 DEEPSEEK_API_KEY 写进 {path}",
-    "The keyring does not give the secrets. Unlock it, or put DSH_LARK_APP_SECRET and DEEPSEEK_API_KEY in {path}",
+    "The secrets cannot be read from the keyring. Unlock it, or put DSH_LARK_APP_SECRET and DEEPSEEK_API_KEY in {path}",
 )
 KEYRING_HANGS = Text(
     "钥匙串没有响应，因此未检查应用和模型。请解锁后重试。",
@@ -170,7 +170,7 @@ NO_WORKSPACE = Text(
     "工作区 {path} 不存在。请创建它，或用 `dsh-lark setup --workspace` 另选一个。",
     "The workspace {path} does not exist. Create it, or choose another with `dsh-lark setup --workspace`.",
 )
-DATABASE_OK = Text("数据库完好。", "The database is sound.")
+DATABASE_OK = Text("数据库完好。", "The database is intact.")
 DATABASE_BAD = Text(
     "数据库 {path} 无法使用（{detail}）。请运行 `dsh-lark stop`，把它移走，再运行 `dsh-lark start`。",
     "The database {path} is unusable ({detail}). Run `dsh-lark stop`, move it away, and run `dsh-lark start`.",

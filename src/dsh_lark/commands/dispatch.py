@@ -85,6 +85,8 @@ class Dispatcher:
         nearest = [by_last_part[part] for part in close]
         shown = [self._commands[name] for name in nearest or family]
         usages = [messages.USAGE(usage=command.usage, help=command.help) for command in shown]
+        if family and not second:
+            raise UserError(join("\n", usages))
         hint = messages.DID_YOU_MEAN(match=f"/{nearest[0]}") if nearest else messages.SEE_HELP
         # What follows a secret command's name is not repeated, in case it is the secret.
         said = word if word in self._secret_words else clip(typed, 40)

@@ -1,12 +1,12 @@
 from dsh_lark.core.chat import Role
 from dsh_lark.core.text import Text
 
-UNKNOWN = Text("无法识别命令 /{name}。", "/{name} is not a command I can run.")
+UNKNOWN = Text("无法识别命令 /{name}。", "There is no command /{name}.")
 DID_YOU_MEAN = Text("你是想输入 {match} 吗？", "Did you mean {match}?")
 SEE_HELP = Text("发送 /help 查看全部命令。", "Send /help for the list.")
 USAGE = Text("用法：{usage}（{help}）", "Usage: {usage} ({help})")
 MISSING = Text("缺少参数 {name}。", "{name} is missing.")
-SURPLUS = Text("多余的内容：{text}", "This is more than the command takes: {text}")
+SURPLUS = Text("多余的内容：{text}", "Unexpected extra text: {text}")
 NOT_A_CHOICE = Text("「{text}」不是可选的值。", '"{text}" is not one of the choices.')
 NEEDS_ROLE = Text("/{name} 需要{role}权限。请联系管理员。", "/{name} is for the {role} role and above. Ask an admin.")
 ROLES = {
@@ -17,7 +17,9 @@ ROLES = {
 }
 CONFIRM = Text("确认", "Confirm")
 OR_TYPE = Text("也可以发送 {line:code}", "Or send {line:code}")
-TOO_LONG = Text("这条命令最多 {limit} 个字符。", "This command takes up to {limit} characters.")
+TOO_LONG = Text(
+    "这条命令最多 {limit} 个字符，请缩短后重发。", "This command takes up to {limit} characters. Shorten it."
+)
 TWICE = Text("{name} 出现了两次。", "{name} is given twice.")
 NO_VALUE = Text("{name} 后面缺少内容。", "{name} needs a value.")
 KEY_IN_GROUP = Text(

@@ -23,7 +23,7 @@ PLATFORM_TROUBLE = {
         "Leave those out, or ask its admin.",
     ),
     "gone": Text(
-        "机器人已无法访问该会话或消息（{code}：{detail}）。请确认机器人仍在群内，且消息未被撤回。",
+        "机器人已无法访问该聊天或消息（{code}：{detail}）。请确认机器人仍在群内，且消息未被撤回。",
         "The bot can no longer reach that chat or message ({code}: {detail}). Check that it is still a member and "
         "that the message was not recalled.",
     ),

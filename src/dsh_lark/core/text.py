@@ -23,14 +23,24 @@ class Text:
     def __call__(self, **values: object) -> "Text":
         return Text(self.zh, self.en, values)
 
-    def render(self, locale: Locale, quote: Quote = lambda value, _spec: value) -> str:
+    def render(self, locale: Locale, quote: Quote = lambda value, _spec: value, *, backticks: bool = True) -> str:
+        """A spec such as `{count:file|files}` follows the number with the form that fits it."""
         parts = []
         for literal, name, spec, _ in Formatter().parse(self.zh if locale == "zh" else self.en):
-            parts.append(literal)
-            if name is not None:
-                value = self.values[name]
-                parts.append(value.render(locale, quote) if isinstance(value, Text) else quote(str(value), spec or ""))
+            parts.append(literal if backticks else literal.replace("`", ""))
+            if name is None:
+                continue
+            if isinstance(value := self.values[name], Text):
+                parts.append(value.render(locale, quote, backticks=backticks))
+            else:
+                parts.append(quote(str(value), spec or ""))
+            if spec and "|" in spec:
+                parts.append(" " + spec.split("|")[value != 1])
         return "".join(parts)
+
+    def plain(self, locale: Locale) -> str:
+        """For the parts of a chat that show no Markdown. A value keeps its own backticks."""
+        return self.render(locale, backticks=False)
 
 
 def verbatim(value: object) -> Text:

@@ -54,7 +54,7 @@ IMAGES_REFUSED = Text(
     "This model takes no images, so it got only their paths. Pick another with `/model`.",
 )
 WANTS_PERMISSION = Text("智能体请求执行下面的操作。", "The agent asks to do this.")
-COMPACTING = Text("上下文较长，正在压缩。", "The context is long, so it is being compacted.")
+COMPACTING = Text("正在压缩上下文。", "Compacting the context.")
 RUNTIME_DIED = Text(
     "dsh 意外退出，正在重启。会话已保留，可以继续或重试。",
     "dsh exited unexpectedly and is restarting. The conversation is kept: continue or retry.",
@@ -88,8 +88,8 @@ BROWSER_BUSY = Text(
     "这个会话正在执行浏览器发起的任务，等它结束后开始。",
     "This session is busy with a task from the browser. This one starts after it.",
 )
-BROWSER_ALLOWED = Text("浏览器抢先作答：已允许。", "The browser answered first, and allowed it.")
-BROWSER_REJECTED = Text("浏览器抢先作答：已拒绝。", "The browser answered first, and rejected it.")
+BROWSER_ALLOWED = Text("已先在浏览器中处理：已允许。", "The browser answered first, and allowed it.")
+BROWSER_REJECTED = Text("已先在浏览器中处理：已拒绝。", "The browser answered first, and rejected it.")
 NOT_IN_A_CHAT = Text(
     "这个任务来自浏览器，没有绑定到任何聊天。管理员可以在聊天里用 `/session` 绑定。",
     "This task is not connected to a chat. An admin can bind its session to one with `/session` there.",

@@ -16,8 +16,10 @@ WHAT_NEXT = Text(
 )
 ENTER = Text("进入安全模式", "Enter safe mode")
 RELAUNCH = Text("重启机器人", "Relaunch the bot")
-RELAUNCHING = Text("正在重启机器人，结果会私聊通知管理员。", "Relaunching the bot. The admins will hear how it went.")
-BACK = Text("机器人已恢复。停机期间未执行的消息请重发。", "The bot is back. Send again whatever was not run meanwhile.")
+RELAUNCHING = Text("正在重启机器人，结果会私聊通知管理员。", "Relaunching the bot. Admins will be told the result.")
+BACK = Text(
+    "机器人已恢复。停机期间未执行的消息请重发。", "The bot is back. Resend anything that did not run while it was down."
+)
 NOT_RUN = Text(
     "机器人暂时不可用，这条消息没有执行。管理员已收到通知，请在恢复后重发。",
     "The bot is down for now, so this was not run. Its admins have been told; send it again once it is back.",
@@ -39,7 +41,7 @@ HELP = Text(
     "/safemode　启动只含核心组件的 dsh，之后直接发消息给它\n"
     "/safemode status　当前状态和日志末尾\n"
     "/safemode plugins　机器人的 dsh 加载的插件和补丁\n"
-    "/safemode stop　停止本会话的任务\n"
+    "/safemode stop　停止这个聊天的任务\n"
     "/safemode exit　重启机器人并交还连接",
     "/safemode: start a core-only dsh, and then just write to it\n"
     "/safemode status: the state, and the end of the log\n"
@@ -85,4 +87,4 @@ STOPPED = Text("已停止。", "Stopped.")
 NOTHING_RUNNING = Text("这里没有正在运行的任务。", "Nothing is running here.")
 NOT_YOURS = Text("只有发起人可以停止这个任务。", "Only the person who started this task can stop it.")
 ENDED = Text("安全模式已结束。", "Safe mode has ended.")
-FORWARDED_CARD = Text("请在原会话里操作这张卡片。", "Use this card in the chat that it was sent to.")
+FORWARDED_CARD = Text("请在原来的聊天里操作这张卡片。", "Use this card in the chat that it was sent to.")

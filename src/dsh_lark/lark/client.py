@@ -36,7 +36,7 @@ class Lark:
 
     async def say(self, to: Address, text: Text, *, key: str = "", mention: Sequence[str] = ()) -> Sent:
         tags = "".join(f'<at user_id="{person}"></at> ' for person in mention if person.replace("_", "").isalnum())
-        return await self.send(to, "text", {"text": tags + without_mentions(redact(text.render(self.locale)))}, key)
+        return await self.send(to, "text", {"text": tags + without_mentions(redact(text.plain(self.locale)))}, key)
 
     async def send_card(self, to: Address, card: Card, *, key: str = "") -> Sent:
         return await self.send(to, "interactive", kit.addressed(card, to.scope, self.locale), key)

@@ -118,6 +118,6 @@ def _card_text(node: object) -> list[str]:
 
 def click_answer(click: Click, reply: Text | Card | None, locale: Locale) -> Json:
     if isinstance(reply, Text):
-        zh, en = redact(reply.render("zh")), redact(reply.render("en"))
+        zh, en = redact(reply.plain("zh")), redact(reply.plain("en"))
         return {"toast": {"type": "info", "content": zh if locale == "zh" else en, "i18n": {"zh_cn": zh, "en_us": en}}}
     return {"card": {"type": "raw", "data": kit.addressed(reply, click.scope, locale)}} if reply else {}

@@ -28,7 +28,8 @@ from dsh_lark.run.grants import Grant, Grants, action
 
 COMMAND = "answer"
 """Buttons run `/answer <id> [choice]`, which whoever dispatches commands passes to `settle`."""
-_BROWSER = "browser"
+BROWSER = "browser"
+"""The decider of a prompt that was answered there."""
 _MOST_QUESTIONS = 10
 _MOST_OPTIONS = 60
 
@@ -85,11 +86,9 @@ class OpenPrompt:
                 ", ".join(filter(None, (*answer.selected, answer.custom))) for answer in self.reply.answers
             )
             verdict = messages.WITH_WORDS(verdict=verdict, words=clip(words, 500))
-        colour: kit.Colour = "grey" if self.reply.verdict == "reject" else "green"
-        if self.decider == _BROWSER:
-            outcome = kit.markdown(messages.IN_BROWSER(verdict=verdict))
-            return kit.card(*self.body, kit.rule(), outcome, title=self.title, colour=colour)
-        return cards.settled(self.title, self.body, verdict, self.decider, colour)
+        if self.decider == BROWSER:
+            return cards.settled(self.body, messages.IN_BROWSER(verdict=verdict))
+        return cards.settled(self.body, verdict, self.decider)
 
 
 class Broker:
@@ -167,7 +166,7 @@ class Broker:
         reply = Reply("allow" if outcome else "reject") if isinstance(outcome, bool) else Reply("answer", outcome)
         for prompt in list(self.open.values()):
             if (prompt.to.scope, prompt.key) == (scope, key):
-                self._settle(prompt, _BROWSER, reply)
+                self._settle(prompt, BROWSER, reply)
 
     def _settle(self, prompt: OpenPrompt, decider: str, reply: Reply) -> None:
         del self.open[prompt.id]

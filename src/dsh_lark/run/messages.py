@@ -10,7 +10,7 @@ KEPT_LOCALLY = Text(
     "{reason} 回答已保存在本机：{path:code}", "{reason} The answer is kept on the bot's machine: {path:code}"
 )
 ALERT = Text("{ending}（用时 {time}）", "{ending} after {time}")
-WAITING_ALERT = Text("{title}，请看上面的卡片。", "{title}: see the card above.")
+WAITING_ALERT = Text("{title}（见上方卡片）", "{title} (see the card above)")
 
 MEMBER_SHELL = Text("群成员发起的命令需要管理员批准。", "A group member's command needs an admin's approval.")
 MEMBER_OUTSIDE = Text(
@@ -19,7 +19,7 @@ MEMBER_OUTSIDE = Text(
 NO_SANDBOX = Text(
     "本机没有可用的沙箱，这一步不受任何限制。", "This machine has no sandbox, so nothing confines this step."
 )
-UNCONFINED_WRITE = Text("这次写入超出了当前的权限范围。", "This write goes beyond the present permission.")
+UNCONFINED_WRITE = Text("这次写入超出了当前的权限范围。", "This write goes beyond the current permission.")
 CANNOT_ENFORCE_MEMBER = Text(
     "当前适配器无法限制群成员的操作。请让管理员用 `/invite user` 把你加为授权用户。",
     "This adapter cannot restrict what a group member's task does. Ask an admin to add you with `/invite user`.",
@@ -46,7 +46,7 @@ TOO_MANY_QUESTIONS = Text(
 PROMPT_OVER = Text("这个请求已经处理过或已失效。", "That request was already settled, or has expired.")
 NOT_YOURS = Text("只有发起人或管理员可以回应这个请求。", "Only the person who asked, or an admin, can answer this.")
 ADMIN_DECIDES = Text("这个请求需要管理员批准。", "An admin has to decide this one.")
-INCOMPLETE = Text("请回答每一个问题后再提交。", "Answer every question, then submit.")
+INCOMPLETE = Text("请回答所有问题后再提交。", "Answer every question, then submit.")
 MEMBER_DIRECTS = Text(
     "群成员的任务要设定目标或指挥后台任务，需要管理员批准。",
     "A group member's task wants to set a goal or direct background work, which needs an admin's approval.",

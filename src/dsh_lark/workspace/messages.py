@@ -21,7 +21,7 @@ GIT_TOO_OLD = Text(
     "Both branches have new commits, and merging those takes git 2.38 or later. Upgrade git, or use /push.",
 )
 GIT_FAILED = Text(
-    "git {command} 失败：{detail}\n请处理后重试。", "git {command} failed: {detail}\nPut that right, then try again."
+    "git {command} 失败：{detail}\n请处理后重试。", "git {command} failed: {detail}\nFix that, then try again."
 )
 GIT_TOO_SLOW = Text(
     "git {command} 超过 {seconds} 秒仍未完成。请重试，或用 /cd 换一个较小的目录。",
@@ -37,8 +37,8 @@ MOVED = Text(
     "{path:code} is gone, or has been replaced by a link to somewhere else. Restore it, or choose again with /cd.",
 )
 REDIRECTED = Text(
-    "{path:code} 已损坏或指向仓库之外，机器人不会对这个仓库运行 git。请在电脑上检查它。",
-    "{path:code} is damaged or leads outside its repository, so the bot runs no git there. Check it on the computer.",
+    "{path:code} 已损坏或指向仓库之外，机器人不会对这个仓库运行 git。请在本机检查它。",
+    "{path:code} is damaged or leads outside its repository, so the bot runs no git there. Check it on the machine.",
 )
 UNFINISHED = Text(
     "{path:code} 里有未完成的合并或变基，未做任何改动。请先完成或中止它。",
@@ -54,8 +54,8 @@ LEFT_UNFILTERED = Text(
     "{paths} did not pass through their git filter, such as Git LFS. If the task needs them, send `/worktree off`.",
 )
 SET_ASIDE = Text(
-    "仓库已不认识原来的工作树，其中的文件保留在 {path:code}。",
-    "The repository no longer knew the earlier worktree. Its files are kept in {path:code}.",
+    "原来的工作树已与仓库失去关联，其中的文件保留在 {path:code}。",
+    "The earlier worktree is no longer linked to the repository. Its files are kept in {path:code}.",
 )
 NOTHING_TO_COMMIT = Text("没有可提交的改动。", "There is nothing to commit.")
 COMMIT_FIRST = Text(
@@ -81,11 +81,11 @@ CHECKED_OUT_ELSEWHERE = Text(
     "Nothing was changed: {branch:code} is checked out in another worktree. Merge there, or use /push.",
 )
 NO_REMOTE = Text(
-    "这个仓库没有远程地址。请在电脑上用 `git remote add` 添加，或改用 /merge。",
-    "This repository has no remote. Add one on the computer with `git remote add`, or use /merge.",
+    "这个仓库没有远程地址。请在本机用 `git remote add` 添加，或改用 /merge。",
+    "This repository has no remote. Add one on the machine with `git remote add`, or use /merge.",
 )
 CHECKED_OUT_ON_REMOTE = Text(
-    "远程仓库正检出着 {branch:code}，未推送。请先在那里切换到别的分支。",
+    "远程仓库当前检出的正是 {branch:code}，未推送。请先在那里切换到别的分支。",
     "Nothing was pushed: the remote has {branch:code} checked out. Switch it to another branch first.",
 )
 REMOTE_AHEAD = Text(
@@ -93,6 +93,6 @@ REMOTE_AHEAD = Text(
     "Nothing was pushed: the remote's {branch:code} has commits that are not here. Ask the agent to merge them in.",
 )
 NO_SUCH_REMOTE = Text(
-    "远程地址 {path:code} 不是 git 仓库。请在电脑上用 `git remote set-url` 更正。",
-    "The remote {path:code} is not a git repository. Correct it on the computer with `git remote set-url`.",
+    "远程地址 {path:code} 不是 git 仓库。请在本机用 `git remote set-url` 更正。",
+    "The remote {path:code} is not a git repository. Correct it on the machine with `git remote set-url`.",
 )

@@ -15,13 +15,13 @@ BAD_URL = Text(
 )
 NOT_PUBLIC = Text(
     "{host} 是内网地址或未使用 HTTPS，我没有访问它。若这是你自己的模型服务（或代理的虚拟 IP），"
-    "请本机主人把它加入 DSH_LARK_LOCAL_MODEL_HOSTS 后重启。",
+    "请管理员在本机把它加入 DSH_LARK_LOCAL_MODEL_HOSTS 后重启。",
     "{host} is a private address or lacks HTTPS, so I did not contact it. If it is your own model server (or a "
-    "proxy's fake IP), the machine's owner can list it in DSH_LARK_LOCAL_MODEL_HOSTS and restart.",
+    "proxy's fake IP), an admin can list it in DSH_LARK_LOCAL_MODEL_HOSTS and restart.",
 )
 UNKNOWN_HOST = Text(
-    "无法解析主机 {host}。请检查拼写；若只有代理能解析它，请本机主人把它加入 DSH_LARK_LOCAL_MODEL_HOSTS。",
-    "The host {host} was not found. Check its spelling. If only a proxy can resolve it, the machine's owner can list "
+    "无法解析主机 {host}。请检查拼写；若只有代理能解析它，请管理员在本机把它加入 DSH_LARK_LOCAL_MODEL_HOSTS。",
+    "The host {host} was not found. Check its spelling. If only a proxy can resolve it, an admin can list "
     "it in DSH_LARK_LOCAL_MODEL_HOSTS.",
 )
 ROUTE_UNREACHABLE = Text(
@@ -39,7 +39,7 @@ ROUTE_REFUSED = Text(
 )
 
 NOTHING_TO_ARCHIVE = Text("这里还没有可归档的对话。", "There is no conversation to archive here yet.")
-ARCHIVE_TITLE = Text("任务 {first} 至 {last}", "Jobs {first} to {last}")
+ARCHIVE_TITLE = Text("截至任务 #{last} 的对话", "Transcript up to job #{last}")
 
 BAD_TIMETABLE = Text(
     "「{text}」不是有效的时间表。可以写「每天 9:00」「工作日 18:30」「每周一 10:00」「@hourly」（24 小时制），"

@@ -16,7 +16,7 @@ _LIST_BYTES = 12_000
 
 
 def totals(changes: Sequence[Change]) -> Text:
-    return (messages.ONE_FILE if len(changes) == 1 else messages.FILES)(
+    return messages.FILES(
         count=len(changes),
         added=sum(change.added for change in changes),
         removed=sum(change.removed for change in changes),
@@ -30,11 +30,11 @@ def file_line(change: Change) -> Text:
 
 
 def listing(changes: Sequence[Change], most: int = 30, room: int = _LIST_BYTES) -> Json:
-    """The totals, and as many of the files as fit."""
+    """As many of the files as fit, under their totals unless there is only one."""
     lines = [file_line(change) for change in changes[:most]]
     while True:
         rest = [MORE(count=len(changes) - len(lines))] if len(lines) < len(changes) else []
-        element = kit.markdown(join("  \n", [totals(changes), *lines, *rest]))
+        element = kit.markdown(join("  \n", [*[totals(changes)] * (len(changes) != 1), *lines, *rest]))
         if kit.weight(element) <= room:
             return element
         lines.pop()

@@ -1,8 +1,8 @@
 from dsh_lark.core.text import Text
 
 IN_WORKTREE = Text(
-    "在独立的工作树 {path:code} 中工作，分支 {branch:code}。用 /merge 把成果带回原目录。",
-    "Working in a worktree of its own, {path:code}, on branch {branch:code}. /merge brings the work back.",
+    "在独立的分支 {branch:code} 上工作，详见 /worktree。",
+    "Working on a separate branch, {branch:code}. See /worktree.",
 )
 IN_PLACE = Text("直接在 {path:code} 中工作。", "Working in place, in {path:code}.")
 NOTHING_COMMITTED = Text(
@@ -11,10 +11,10 @@ NOTHING_COMMITTED = Text(
 )
 LEFT_BEHIND = Text(
     "{path:code} 里有 {count} 个文件的改动尚未提交，没有带过来。如需基于它们工作，请发送 `/worktree off`。",
-    "Uncommitted changes to {count} file(s) stayed behind in {path:code}. To work on those, send `/worktree off`.",
+    "Uncommitted changes to {count:file|files} stayed behind in {path:code}. To work on those, send `/worktree off`.",
 )
 NOT_IN_WORKTREE = Text(
-    "这个会话的工作树里没有 {path:code} 目录。请发送 `/worktree off` 直接在原目录工作，或用 /cd 换一个目录。",
+    "这个聊天的工作树里没有 {path:code} 目录。请发送 `/worktree off` 直接在原目录工作，或用 /cd 换一个目录。",
     "This chat's worktree has no folder {path:code}. Send `/worktree off` to work in place, or /cd to another.",
 )
 NO_REPOSITORY = Text(
@@ -23,20 +23,20 @@ NO_REPOSITORY = Text(
     "`git init`, or /cd to a repository.",
 )
 NO_WORK_YET = Text(
-    "这个会话还没有在此仓库中做过改动。请先发一个任务。",
+    "这个聊天还没有在此仓库中做过改动。请先发一个任务。",
     "This chat has done no work in this repository yet. Send a task first.",
 )
 WAITING_FOR_SLOT = Text(
     "已有 {limit} 个任务在运行，空出名额后开始。可用 /concurrency 调整。",
-    "This starts when one of the {limit} running tasks ends. /concurrency changes the limit.",
+    "This starts when a running task ends: the limit is {limit} at once. /concurrency changes it.",
 )
 NO_CHECKPOINT = Text(
-    "检查点未生效，本轮的文件改动无法撤销。{reason}",
-    "Checkpoints were off for this turn, so its files cannot be undone. {reason}",
+    "本轮没有检查点，文件改动无法撤销。{reason}",
+    "This turn has no checkpoint, so its changes cannot be undone. {reason}",
 )
 CAVEATS = {
     "shared": Text(
-        "⚠️ 期间另一个会话也在这个目录工作，其中可能有它的改动。",
+        "⚠️ 期间另一个聊天也在这个目录工作，其中可能有它的改动。",
         "⚠️ Another chat worked in this folder meanwhile, and some of these changes may be its own.",
     ),
     "crashed": Text(
@@ -48,8 +48,7 @@ CAVEATS = {
         "⚠️ One turn had no checkpoint, so the files that it changed are not restored.",
     ),
 }
-ONE_FILE = Text("**1 个文件** +{added} −{removed}", "**1 file** +{added} −{removed}")
-FILES = Text("**{count} 个文件** +{added} −{removed}", "**{count} files** +{added} −{removed}")
+FILES = Text("**{count} 个文件** +{added} −{removed}", "**{count:file|files}** +{added} −{removed}")
 CHANGED_FILE = Text("{path:code} +{added} −{removed}", "{path:code} +{added} −{removed}")
 NEW_FILE = Text("{path:code} +{added}（新建）", "{path:code} +{added} (new)")
 DELETED_FILE = Text("{path:code} −{removed}（删除）", "{path:code} −{removed} (deleted)")

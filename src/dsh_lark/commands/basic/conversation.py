@@ -20,9 +20,7 @@ async def show_help(call: Call) -> Reply:
             and topic in ("", command.name.split()[0], *command.aliases)
         ]
         if lines:
-            panels.append(
-                kit.panel(section.title, kit.markdown(join("  \n", lines)), expanded=bool(topic) or not panels)
-            )
+            panels.append(kit.panel(section.title, kit.markdown(join("\n", lines)), expanded=bool(topic) or not panels))
     if not panels:
         raise UserError(messages.NO_SUCH_HELP(name=clip(topic, 40)))
     return kit.card(*[kit.markdown(messages.HELP_INTRO)] * (not topic), *panels, title=messages.HELP_TITLE)

@@ -4,10 +4,10 @@ CONVERSATION = Text("对话", "Conversation")
 JOBS_SECTION = Text("任务记录", "Jobs")
 HELP_HELP = Text("列出命令，或查看某个命令的用法", "list the commands, or explain one")
 HELP_NEW = Text("开始新会话，文件保持不变", "start a new session; files stay as they are")
-HELP_STOP = Text("停止当前任务及其子任务", "stop the running task, its subagents and its jobs")
+HELP_STOP = Text("停止当前任务及其子任务", "stop the running task, its subagents and its background work")
 HELP_DENSITY = Text("卡片显示多少细节", "how much a card shows")
 HELP_TIMEOUT = Text("无响应多少分钟后终止任务", "minutes of silence after which a task is stopped")
-HELP_QUEUE = Text("排到当前任务之后运行；不带内容则查看队列", "run this after the present task; alone, show the queue")
+HELP_QUEUE = Text("排到当前任务之后运行；不带内容则查看队列", "run this after the current task; alone, show the queue")
 HELP_JOBS = Text("最近的消息及其结果", "recent messages and what became of them")
 HELP_JOBS_SHOW = Text("再次发送某个任务的回答", "send a job's answer again")
 HELP_JOBS_RETRY = Text("重新运行某个任务", "run a job again")
@@ -20,7 +20,7 @@ HELP_INTRO = Text(
     "直接发消息就能派任务，群里需要 @ 我。任务运行时再发消息可以补充要求。",
     "Send a message to start a task; in a group, mention me. While it runs, another message steers it.",
 )
-HELP_LINE = Text("{usage:code} {help}", "{usage:code} {help}")
+HELP_LINE = Text("- {usage:code}：{help}", "- {usage:code}: {help}")
 NO_SUCH_HELP = Text(
     "没有你能用的 /{name} 命令。发送 /help 查看全部。", "You have no /{name} command. Send /help for the list."
 )
@@ -37,7 +37,7 @@ DENSITY = Text(
     "Card density: {density}. The choices are compact, standard and detailed.",
 )
 TIMEOUT = Text("无响应 {time}后终止任务。", "A task is stopped after {time} of silence.")
-NO_TIMEOUT = Text("任务不会因无响应而终止。", "Silence never stops a task.")
+NO_TIMEOUT = Text("任务不会因无响应而终止。", "Tasks are never stopped for being silent.")
 
 QUEUE_TITLE = Text("队列", "Queue")
 QUEUE_EMPTY = Text("队列是空的。", "The queue is empty.")
@@ -49,16 +49,19 @@ JOBS_HINT = Text(
     "`/jobs show N` sends an answer again, and `/jobs retry N` reruns a job.",
 )
 NO_SUCH_JOB = Text(
-    "这里没有 #{number} 号任务。发送 /jobs 查看列表。", "There is no job #{number} here. Send /jobs for the list."
+    "这里没有任务 #{number}。发送 /jobs 查看列表。", "There is no job #{number} here. Send /jobs for the list."
 )
 NO_ANSWER = Text("#{number}：{state}，没有保存的回答。{reason}", "#{number}: {state}, with no stored answer. {reason}")
 NOT_ENDED = Text(
-    "#{number} 还没有结束，或不是可以重跑的任务。", "#{number} has not ended, or is not a task that can run again."
+    "#{number} 还没有结束，或不能重新运行。发送 /jobs 查看。",
+    "#{number} has not ended, or cannot run again. Send /jobs to see it.",
 )
 ALREADY_AGAIN = Text(
     "#{number} 已经重新运行过了。发送 /jobs 查看。", "#{number} was already run again. Send /jobs to see it."
 )
-NOT_WAITING = Text("#{number} 已经开始或结束了。", "#{number} has already started or ended.")
+NOT_WAITING = Text(
+    "#{number} 已经开始或结束了。发送 /jobs 查看。", "#{number} has already started or ended. Send /jobs to see it."
+)
 STARTED = Text("已开始。", "Started.")
 STATES = {
     "received": Text("📥 已收到", "📥 Received"),

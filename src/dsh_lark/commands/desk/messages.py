@@ -1,9 +1,9 @@
 from dsh_lark.core.text import Text
 
 SECTION = Text("浏览器与聊天接力", "Between browser and chat")
-HELP_LIST = Text("列出工作区里的会话，包括浏览器里的", "List the workspace's sessions, the browser's included")
-HELP_BIND = Text("在这里继续其中一个会话", "Continue one of them here")
-HELP_UNBIND = Text("不再在这里显示浏览器发起的任务", "Stop showing the browser's turns here")
+HELP_LIST = Text("列出工作区里的会话，包括浏览器里的", "list the workspace's sessions, the browser's included")
+HELP_BIND = Text("在这里继续其中一个会话", "continue one of them here")
+HELP_UNBIND = Text("不再在这里显示浏览器发起的任务", "stop showing the browser's tasks here")
 
 TITLE = Text("工作区里的会话", "Sessions in this workspace")
 LINE = Text("{number}. **{title}** · {time}", "{number}. **{title}** · {time}")
@@ -11,7 +11,7 @@ BIND = Text("绑定", "Bind")
 UNBIND = Text("解除绑定", "Unbind")
 HINT = Text(
     "只显示最近 {most} 个。也可以发送 `/session bind 序号` 或 `/session unbind`。",
-    "Up to {most}, newest first. You can also send `/session bind <number>` or `/session unbind`.",
+    "Up to {most}, newest first. You can also send `/session bind N` or `/session unbind`.",
 )
 NONE_HERE = Text(
     "{path:code} 里还没有可绑定的会话。请先在浏览器里开始一个（本机运行 `dsh-lark web` 获取地址），或用 `/cd` 换目录。",
@@ -29,15 +29,15 @@ CONFIRM = Text(
 )
 PUSHED = Text(
     "在浏览器里发起的任务及其回答也会显示在这里。",
-    "Turns that start in the browser will appear here too, with their answers.",
+    "Tasks that start in the browser will appear here too, with their answers.",
 )
 NO_WORKTREE = Text(
-    "此后这里将直接在仓库目录里工作，不再使用独立的 worktree。",
+    "此后这里将直接在仓库目录里工作，不再使用独立的工作树。",
     "From then on this chat works in the repository's own folder, not in a separate worktree.",
 )
 BOUND = Text(
     "已绑定 **{title}**，直接发消息即可继续。发送 `/session unbind` 解除。",
-    "Bound to **{title}**. Send a message to continue it, or `/session unbind` to let go.",
+    "Bound to **{title}**. Send a message to continue it, or `/session unbind` to unbind it.",
 )
 UNUSABLE = Text(
     "这个会话的记录已损坏或丢失。可用 `/resume` 回到之前的会话，或发送 `/new`。",
@@ -45,7 +45,7 @@ UNUSABLE = Text(
 )
 UNBOUND = Text(
     "已解除绑定，浏览器发起的任务不再显示在这里。这里的消息仍会继续该会话，发送 `/new` 可开始新会话。",
-    "Unbound: the browser's turns no longer appear here. Messages still continue that session until you send `/new`.",
+    "Unbound: the browser's tasks no longer appear here. Messages still continue that session until you send `/new`.",
 )
 NOT_BOUND = Text(
     "这里没有绑定会话。发送 `/session` 查看列表。", "No session is bound here. Send `/session` for the list."

@@ -1,6 +1,7 @@
 """Who may use the bot."""
 
 import re
+from collections.abc import Mapping, Sequence
 from functools import partial
 
 import anyio
@@ -9,15 +10,16 @@ from dsh_lark.bridge.requests import Reply
 from dsh_lark.bridge.worker import Worker
 from dsh_lark.cards import kit
 from dsh_lark.commands.arguments import listed
+from dsh_lark.commands.cards import ShowPerson, post_with_people
 from dsh_lark.commands.manage.messages import access as messages
 from dsh_lark.commands.messages import ROLES
 from dsh_lark.commands.record import Call, Command, Section
 from dsh_lark.config.access import ListName
-from dsh_lark.core.chat import Role
+from dsh_lark.core.chat import Card, Json, Role
 from dsh_lark.core.text import Text, UserError, clip, fold, join
 
 _NAMES_FACT = "names"
-_AT_ONCE, _LISTED = 50, 30
+_AT_ONCE, _LISTED, _UNFOLDED = 50, 30, 3
 
 
 async def whoami(call: Call) -> Reply:
@@ -40,13 +42,25 @@ async def invite_group(call: Call) -> Reply:
 
 async def list_access(call: Call) -> Reply:
     names = await call.services.store.database.fact(_NAMES_FACT) or {}
-    panels = []
-    for name, title in messages.LISTS.items():
-        ids = sorted(call.services.access.lists[name])
-        lines = [messages.ENTRY(id=entry, name=names.get(entry, "")) for entry in ids[:_LISTED]]
-        lines += [messages.MORE(count=len(ids) - _LISTED)] * (len(ids) > _LISTED)
-        panels += [kit.markdown(join("  \n", [title(count=len(ids)), *lines]))]
-    return kit.card(*panels, kit.note(messages.LIST_HINT), title=messages.SECTION)
+
+    def draw(person: ShowPerson) -> Card:
+        elements = []
+        for name, title in messages.LISTS.items():
+            ids = sorted(call.services.access.lists[name])
+            elements += [kit.markdown(title(count=len(ids))), *(_entries(ids, names, person) if ids else ())]
+        return kit.card(*elements, kit.note(messages.LIST_HINT), title=messages.SECTION)
+
+    await post_with_people(call, draw)
+    return None
+
+
+def _entries(ids: Sequence[str], names: Mapping[str, str], person: ShowPerson) -> list[Json]:
+    """People's ids stay at hand, since a direct chat has no @ list to remove them by."""
+    lines = kit.markdown(join("  \n", [messages.ENTRY(id=entry, name=names.get(entry, "")) for entry in ids[:_LISTED]]))
+    people = [person(entry) for entry in ids[:_LISTED] if entry.startswith("ou_")]
+    folded = kit.panel(messages.IDS, lines) if people or len(ids) > _UNFOLDED else lines
+    rest = [kit.note(messages.MORE(count=len(ids) - _LISTED))] * (len(ids) > _LISTED)
+    return [*[kit.row(*people)] * bool(people), folded, *rest]
 
 
 async def remove(call: Call) -> Reply:

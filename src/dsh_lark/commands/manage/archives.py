@@ -8,6 +8,7 @@ from dsh_lark.bridge.requests import Reply
 from dsh_lark.cards import kit
 from dsh_lark.commands.cards import moment
 from dsh_lark.commands.manage.messages import archives as messages
+from dsh_lark.commands.messages import OR_TYPE
 from dsh_lark.commands.record import Call, Command, Section
 from dsh_lark.core.chat import Json, Role
 from dsh_lark.core.redact import redact
@@ -30,16 +31,15 @@ async def retention(call: Call) -> Reply:
 async def archive(call: Call) -> Reply:
     made = await call.hook(Archiver).snapshot(call.scope, clip(redact(call.args[0]), 200))
     entry = await anyio.to_thread.run_sync(_entry, made)
-    return kit.card(*entry, kit.note(messages.SEND_HINT), title=messages.ARCHIVED, colour="green")
+    return kit.card(*entry, _or_type(made), title=messages.ARCHIVED, colour="green")
 
 
 async def list_archives(call: Call) -> Reply:
     shelf, count = call.hook(Archiver).shelf(call.scope), max(1, min(int(call.args[0] or 10), _LISTED))
-    entries = await anyio.to_thread.run_sync(lambda: [_entry(item) for item in reversed(shelf.archives()[-count:])])
-    if not entries:
+    if not (latest := (await anyio.to_thread.run_sync(shelf.archives))[-count:]):
         return messages.NO_ARCHIVES
-    elements = [element for entry in entries for element in entry]
-    return kit.card(*elements, kit.note(messages.SEND_HINT), title=messages.SECTION)
+    elements = await anyio.to_thread.run_sync(lambda: [part for item in reversed(latest) for part in _entry(item)])
+    return kit.card(*elements, _or_type(latest[-1]), title=messages.SECTION)
 
 
 async def send(call: Call) -> Reply:
@@ -61,6 +61,10 @@ async def clean(call: Call) -> Reply:
 def _entry(item: Archive) -> list[Json]:
     line = messages.LINE(id=item.id, time=moment(item.made_at.timestamp()), title=clip(item.title(), 60))
     return [kit.markdown(line), kit.button(messages.SEND, f"/archive send {item.id}")]
+
+
+def _or_type(item: Archive) -> Json:
+    return kit.note(OR_TYPE(line=f"/archive send {item.id}"))
 
 
 SECTION = Section(

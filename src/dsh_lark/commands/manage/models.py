@@ -55,9 +55,12 @@ async def describe(call: Call) -> Text:
 async def picker(call: Call) -> Reply:
     if typed := call.request.form.get("model"):
         await _use(call, str(typed))
-    names = [full_name(model) for model in await call.hook(Routes).models()]
+    models = await call.hook(Routes).models()
+    names, current = [full_name(model) for model in models], full_name(await _current(call, models))
     if len(names) <= _BUTTONS:
-        choices = [kit.button(name, f"/model use {name}") for name in names]
+        choices = [
+            kit.button(name, f"/model use {name}", "primary" if name == current else "default") for name in names
+        ]
     else:
         options = [(name, name) for name in names[:_LISTED]]
         choices = [kit.form([kit.select("model", messages.PICK, options)], messages.USE, "/model")]
@@ -95,8 +98,8 @@ async def default(call: Call) -> Reply:
 
 
 async def effort(call: Call) -> Reply:
-    routes, chosen, level = call.hook(Routes), await call.chosen(), fold(call.args[0])
-    model = find(await routes.models(), (await routes.route(chosen, await routes.role(chosen)))[0])
+    chosen, level = await call.chosen(), fold(call.args[0])
+    model = await _current(call, await call.hook(Routes).models())
     levels = [*model.efforts, "default"]
     if not model.efforts and level != "default":
         raise UserError(messages.NO_EFFORTS(name=full_name(model)))
@@ -109,11 +112,17 @@ async def effort(call: Call) -> Reply:
     current = level or (chosen.effort if chosen.effort in levels else "default")
     buttons = [kit.button(name, f"/effort {name}", "primary" if name == current else "default") for name in levels]
     return kit.card(
-        kit.markdown(messages.NOW(model=await describe(call))),
+        kit.markdown(messages.EFFORT_NOW(level=current, name=full_name(model))),
         kit.row(*buttons),
         kit.note(messages.EFFORT_HINT),
         title=messages.EFFORT_TITLE,
     )
+
+
+async def _current(call: Call, models: Sequence[Model]) -> Model:
+    routes, chosen = call.hook(Routes), await call.chosen()
+    route, _ = await routes.route(chosen, await routes.role(chosen))
+    return find(models, route)
 
 
 async def _use(call: Call, typed: str) -> None:

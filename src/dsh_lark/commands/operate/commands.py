@@ -9,7 +9,7 @@ from dsh_lark.bridge.requests import Reply
 from dsh_lark.cards import kit
 from dsh_lark.commands.operate import messages
 from dsh_lark.commands.record import Call, Command, Section
-from dsh_lark.core.chat import Role
+from dsh_lark.core.chat import Json, Role
 from dsh_lark.core.text import Text, UserError, clip, join
 from dsh_lark.host.health import examine
 from dsh_lark.host.plugins import describe_plugins
@@ -24,20 +24,19 @@ async def doctor(call: Call) -> Reply:
     if call.scope.is_group:
         raise UserError(messages.DIRECT_ONLY)
     checks = await examine(settings.home, settings.profile)
-    lines = [
-        join(
-            " ",
-            [
-                _MARKS[check["status"]],
-                Text("{zh}", "{en}", {key: clip(text, 700) for key, text in check["detail"].items()}),
-            ],
-        )
-        for check in checks
-    ]
-    is_well = all(check["status"] != "fail" for check in checks)
+    found = {status: [_line(check) for check in checks if check["status"] == status] for status in _MARKS}
+    passed = kit.panel(messages.PASSED(count=len(found["ok"])), kit.markdown(join("  \n", found["ok"])))
     return kit.card(
-        kit.markdown(join("  \n", lines)), title=messages.DOCTOR_TITLE, colour="green" if is_well else "red"
+        *map(kit.markdown, [*found["fail"], *found["warn"]]),
+        *[passed] * bool(found["ok"]),
+        title=messages.DOCTOR_TITLE,
+        colour="red" if found["fail"] else "orange" if found["warn"] else "green",
     )
+
+
+def _line(check: Json) -> Text:
+    detail = Text("{zh}", "{en}", {locale: clip(text, 700) for locale, text in check["detail"].items()})
+    return join(" ", [_MARKS[check["status"]], detail])
 
 
 async def safe_mode(call: Call) -> Reply:

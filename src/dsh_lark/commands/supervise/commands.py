@@ -1,23 +1,26 @@
 """Keeping an eye on the agent."""
 
 import time
+from itertools import chain
 
 from dsh_lark.bridge.requests import Reply
 from dsh_lark.bridge.targets import find_target
 from dsh_lark.bridge.turns import AGENT_COMMAND, QUESTION, preset_for
 from dsh_lark.cards import kit
-from dsh_lark.commands.cards import confirmation, moment, outcome
+from dsh_lark.cards.messages import MORE
+from dsh_lark.commands.cards import ShowPerson, confirmation, moment, outcome, post_with_people
 from dsh_lark.commands.record import Call, Command, Section
 from dsh_lark.commands.supervise import messages
 from dsh_lark.core.agent import Capability
-from dsh_lark.core.chat import Role
+from dsh_lark.core.chat import Card, Decision, Json, Role
 from dsh_lark.core.redact import one_line
 from dsh_lark.core.text import UserError, duration, fold, join, verbatim
 from dsh_lark.run import broker
 from dsh_lark.run.grants import Grant
-from dsh_lark.run.messages import VERDICTS
+from dsh_lark.run.messages import IN_BROWSER, VERDICTS
 
 _LISTED = 20
+_AUDIT_BYTES = 26_000
 
 
 async def answer(call: Call) -> Reply:
@@ -74,17 +77,30 @@ async def audit(call: Call) -> Reply:
     decisions = await call.services.store.decisions.recent(
         None if call.oversees else call.scope, min(int(call.args[0] or 10), _LISTED)
     )
-    lines = [
-        messages.AUDIT_LINE(
-            time=moment(item.at),
-            verdict=VERDICTS[item.verdict],
-            subject=one_line(item.subject, 80),
-            asker=item.asker,
-            decider=item.decider or "-",
-        )
-        for item in decisions
-    ]
-    return kit.card(kit.markdown(join("\n\n", lines)), title=messages.AUDIT_TITLE) if lines else messages.NO_DECISIONS
+    if not decisions:
+        return messages.NO_DECISIONS
+
+    def draw(person: ShowPerson) -> Card:
+        entries = [_audit_entry(item, person) for item in decisions]
+        while kit.weight(entries) > _AUDIT_BYTES:
+            entries.pop()
+        rest = [kit.note(MORE(count=len(decisions) - len(entries)))] * (len(entries) < len(decisions))
+        return kit.card(*chain(*entries), *rest, title=messages.AUDIT_TITLE)
+
+    await post_with_people(call, draw)
+    return None
+
+
+def _audit_entry(item: Decision, person: ShowPerson) -> list[Json]:
+    verdict, people = VERDICTS[item.verdict], [person(item.asker)]
+    if item.decider == broker.BROWSER:
+        verdict = IN_BROWSER(verdict=verdict)
+    if item.decider in ("", broker.BROWSER):
+        people.append(kit.note(messages.ASKED))
+    elif item.decider != item.asker:
+        people += [kit.note(messages.ASKED_AND_DECIDED_BY), person(item.decider)]
+    line = messages.AUDIT_LINE(time=moment(item.at), verdict=verdict, subject=one_line(item.subject, 80))
+    return [kit.markdown(line), kit.row(*people)]
 
 
 async def notify(call: Call) -> Reply:

@@ -6,13 +6,13 @@ HELP_ASK = Text("发一张提问卡片，并把回答写入会话", "put a quest
 HELP_PLAN = Text(
     "先出计划，批准后再动手；`off` 退出", "plan first, and act only after approval; `off` leaves plan mode"
 )
-HELP_PERMISSION = Text("智能体可以写哪些地方", "where the agent may write")
-HELP_FULL = Text("让你自己的任务不受沙箱限制", "lift the sandbox for your own turns")
+HELP_PERMISSION = Text("智能体的写入范围", "where the agent may write")
+HELP_FULL = Text("让你自己的任务不受沙箱限制", "lift the sandbox for your own tasks")
 HELP_GRANTS = Text("列出「允许 1 小时」的授权", 'list the "Allow for 1 hour" grants')
 HELP_REVOKE = Text("撤销一条或全部授权", "revoke one grant, or `all`")
 HELP_AUDIT = Text("最近的审批记录", "recent decisions")
-HELP_NOTIFY = Text("向另一个会话发消息", "send a message to another scope or chat")
-HELP_NOTIFY_LIST = Text("列出可以通知的会话", "list the scopes that can be notified")
+HELP_NOTIFY = Text("向另一个聊天发消息", "send a message to another chat")
+HELP_NOTIFY_LIST = Text("列出可以通知的聊天", "list the chats that can be notified")
 
 PERMISSIONS = {
     "read-only": Text("权限：只读。任何写入都需要批准。", "Permission: read-only. Every write needs approval."),
@@ -22,28 +22,27 @@ PERMISSIONS = {
     ),
     "full": Text(
         "权限：完全访问，仅对你自己的任务生效。发送 `/permission workspace-write` 恢复。",
-        "Permission: full, for your own turns only. Send `/permission workspace-write` to end it.",
+        "Permission: full, for your own tasks only. Send `/permission workspace-write` to end it.",
     ),
 }
 FULL_TITLE = Text("开启完全访问？", "Give full access?")
 FULL_WARNING = Text(
     "你在这里发起的任务将不受沙箱限制，也不再询问，可以改动或删除这个账户的任何文件。其他人的任务不受影响。",
-    "Your turns here will run with no sandbox and no questions, and can change or delete any of this account's files. "
-    "Other people's turns are not affected.",
+    "Your tasks here will run with no sandbox and no questions, and can change or delete any of this account's files. "
+    "Other people's tasks are not affected.",
 )
 GRANTS_TITLE = Text("有效的授权", "Active grants")
 NO_GRANTS = Text("这里没有有效的授权。", "There are no active grants here.")
 GRANT_LINE = Text("{subject:code}  \n编号 {id:code} · 剩余 {time}", "{subject:code}  \nid {id:code} · {time} left")
 REVOKE = Text("撤销", "Revoke")
 NO_SUCH_GRANT = Text(
-    "没有你能撤销的这条授权。发送 /grants 查看。", "You have no such grant to revoke. Send /grants for the list."
+    "没有这条授权，或你无权撤销。发送 /grants 查看。", "You have no such grant to revoke. Send /grants for the list."
 )
 AUDIT_TITLE = Text("审批记录", "Audit log")
 NO_DECISIONS = Text("还没有审批记录。", "No decision has been made yet.")
-AUDIT_LINE = Text(
-    "{time} {verdict} {subject:code}  \n发起 {asker:code} · 决定 {decider:code}",
-    "{time} {verdict} {subject:code}  \nasked by {asker:code} · decided by {decider:code}",
-)
+AUDIT_LINE = Text("{time} {verdict}  \n{subject:code}", "{time} {verdict}  \n{subject:code}")
+ASKED = Text("发起", "asked")
+ASKED_AND_DECIDED_BY = Text("发起，处理人", "asked; decided by")
 NOTIFIED = Text("已发送。", "Sent.")
-SCOPES_TITLE = Text("可以通知的会话", "Scopes to notify")
+SCOPES_TITLE = Text("可以通知的聊天", "Chats to notify")
 SCOPE_LINE = Text("{key:code}", "{key:code}")

@@ -148,7 +148,8 @@ def _render(git: Git, old: str, new: str, path: str, title: Text) -> Diff:
         else:
             left_out.append(change)
     if not left_out:
-        return Diff(kit.card(kit.markdown(cards.totals(changes)), *panels, title=title))
+        totals = [kit.markdown(cards.totals(changes))] * (len(changes) > 1)
+        return Diff(kit.card(*totals, *panels, title=title))
     card = kit.card(cards.listing(changes, room=8000), *panels, kit.note(messages.IN_PATCH), title=title)
     return Diff(card, as_bytes(redact(trees.patch(git, old, new, path))))
 

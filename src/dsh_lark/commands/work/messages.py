@@ -3,11 +3,11 @@ from dsh_lark.core.text import Text
 WORKSPACES = Text("工作区", "Workspaces")
 REVIEW = Text("审阅与交付", "Review and ship")
 SESSIONS = Text("会话", "Sessions")
-HELP_CD = Text("切换工作目录；不带路径则查看当前目录", "work in another folder; alone, show the present one")
+HELP_CD = Text("切换工作区；不带路径则查看当前工作区", "work in another folder; alone, show the current one")
 HELP_WS = Text("列出已保存的工作区", "list the saved workspaces")
-HELP_WS_SAVE = Text("给当前目录起个名字", "save the present folder under a name")
+HELP_WS_SAVE = Text("保存当前目录并命名", "save the current folder under a name")
 HELP_WS_USE = Text("切换到已保存的工作区", "go to a saved workspace")
-HELP_WS_REMOVE = Text("删除一个名字，文件保持不变", "forget a name; its files stay")
+HELP_WS_REMOVE = Text("删除已保存的名称，文件保持不变", "forget a name; its files stay")
 HELP_WORKTREE = Text("查看在哪里工作，并列出工作树", "show where the work happens, and list the worktrees")
 HELP_WORKTREE_ON = Text("在独立的工作树中工作", "work in a worktree of this chat's own")
 HELP_WORKTREE_OFF = Text("直接在原目录中工作", "work in place, in the folder itself")
@@ -18,8 +18,8 @@ HELP_COMMIT = Text("提交全部改动；默认用任务内容作说明", "commi
 HELP_MERGE = Text("把这里的提交合并到基础分支", "merge this chat's commits into the base branch")
 HELP_PUSH = Text("推送分支，并给出发起 PR 的链接", "push the branch, and link to a new pull request")
 HELP_DISCARD = Text("丢弃尚未合并的全部改动", "drop all the work that is not merged")
-HELP_RESUME = Text("查看最近的对话，或回到以前的会话", "show recent context, or go back to an earlier session")
-HELP_FORK = Text("在会话的副本上继续，原会话保留", "go on in a copy of this session, and keep the original")
+HELP_RESUME = Text("查看最近的对话，或回到以前的会话", "show recent messages, or go back to an earlier session")
+HELP_FORK = Text("在会话的副本上继续，原会话保留", "continue in a copy of this session, and keep the original")
 HELP_PARALLEL = Text("在独立的话题和工作树中并行运行任务", "run a task alongside, in its own thread and worktree")
 HELP_CONCURRENCY = Text("这里最多同时运行几个任务", "how many tasks may run here at once")
 HELP_ISOLATION = Text("会话按群、话题还是成员划分", "one session for the group, for each topic or for each member")
@@ -34,7 +34,7 @@ MOVED_BACK = Text(
 )
 NO_SUCH_FOLDER = Text(
     "没有 {path:code} 这个目录。请检查路径；相对路径从当前工作区算起。",
-    "There is no folder {path:code}. Check the path; a relative one starts from the present workspace.",
+    "There is no folder {path:code}. Check the path; a relative one starts from the current workspace.",
 )
 OUTSIDE_ROOTS = Text(
     "你只能在 {roots} 之内工作。如需其他目录，请管理员切换，或把它加入 `DSH_LARK_WORKSPACE_ROOTS`。",
@@ -42,17 +42,17 @@ OUTSIDE_ROOTS = Text(
     "`DSH_LARK_WORKSPACE_ROOTS`.",
 )
 SAVED_HINT = Text(
-    "`/ws save 名字` 保存当前目录，`/ws use 名字` 切换，`/ws remove 名字` 删除。",
-    "`/ws save name` saves this folder, `/ws use name` goes to one, and `/ws remove name` forgets it.",
+    "`/ws save 名称` 保存当前目录，`/ws use 名称` 切换，`/ws remove 名称` 删除。",
+    "`/ws save NAME` saves this folder, `/ws use NAME` goes to one, and `/ws remove NAME` forgets it.",
 )
 ALSO_SAVED = Text("还有：{names}", "Also saved: {names}")
 SAVED = Text("已把 {path:code} 保存为 {name}。", "Saved {path:code} as {name}.")
 BAD_NAME = Text(
-    "名字最多 40 个字符，只能包含文字、数字、点、下划线和连字符。请换一个。",
+    "名称最多 40 个字符，只能包含文字、数字、点、下划线和连字符。请换一个。",
     "A name has up to 40 letters, digits, dots, underscores and hyphens. Choose another.",
 )
 NAME_TAKEN = Text(
-    "{name} 已经指向另一个目录。请换个名字，或先发送 /ws remove {name}。",
+    "{name} 已经指向另一个目录。请换个名称，或先发送 /ws remove {name}。",
     "{name} already stands for another folder. Choose another name, or send /ws remove {name} first.",
 )
 TOO_MANY_SAVED = Text(
@@ -63,9 +63,13 @@ NO_SUCH_NAME = Text(
     "没有你能用的工作区 {name}。发送 /ws 查看列表。", "You have no saved workspace {name}. Send /ws for the list."
 )
 NOT_YOUR_NAME = Text("只有保存它的人或管理员可以删除。", "Only the person who saved it, or an admin, can remove it.")
-NAME_REMOVED = Text("已删除名字 {name}，文件保持不变。", "Forgot {name}. Its files are unchanged.")
+NAME_REMOVED = Text("已删除名称 {name}，文件保持不变。", "Forgot {name}. Its files are unchanged.")
 
 WORKTREES = Text("工作树", "Worktrees")
+WORKTREE_HERE = Text(
+    "在独立的工作树 {path:code} 中工作，分支 {branch:code}。用 /merge 把改动合并回原目录。",
+    "Working in a worktree of its own, {path:code}, on branch {branch:code}. /merge brings the work back.",
+)
 WORKTREE_PENDING = Text(
     "下一个任务会在 {path:code} 的独立工作树中进行。", "The next task gets a worktree of its own, from {path:code}."
 )
@@ -86,7 +90,7 @@ CLEANED = Text("删除了 {removed} 个工作树，保留 {kept} 个。", "Workt
 
 NOT_MERGED = Text("尚未合并的改动", "Changes not yet merged")
 NOT_COMMITTED = Text("尚未提交的改动", "Changes not yet committed")
-SINCE_FIRST = Text("这个会话开始以来的改动", "Changes since this chat began work")
+SINCE_FIRST = Text("这个聊天开始工作以来的改动", "Changes since this chat began work")
 OF_TURN = Text("#{number} 的改动", "Changes made by #{number}")
 NO_CHANGES = Text("没有改动。", "There are no changes.")
 NO_CHANGES_IN = Text(
@@ -94,12 +98,12 @@ NO_CHANGES_IN = Text(
 )
 OUTSIDE_WORKSPACE = Text(
     "{path:code} 不在工作区内。请使用相对于工作区的路径。",
-    "{path:code} is not in the workspace. Give a path from the workspace's top.",
+    "{path:code} is not in the workspace. Give a path relative to the workspace.",
 )
 NOT_TEXT = Text("二进制文件、空文件，或只改了权限。", "A binary or empty file, or only its mode changed.")
 IN_PATCH = Text(
     "完整内容见随后的补丁文件；也可以用 `/diff 路径` 只看一个文件。",
-    "The patch file that follows has all of it. `/diff path` shows one file.",
+    "The patch file that follows has all of it. `/diff PATH` shows one file.",
 )
 
 LOOK_AGAIN = Text(
@@ -108,13 +112,13 @@ LOOK_AGAIN = Text(
 )
 NOTHING_TO_UNDO = Text("这里没有可撤销的任务。", "There is no turn to undo here.")
 TURN_GONE = Text(
-    "#{number} 已被撤销、已过期，或不属于当前的会话和工作区。发送 /diff 或 /undo 处理当前的改动。",
-    "#{number} is undone already, too old, or from another chat or workspace. /diff and /undo act on the present work.",
+    "#{number} 已被撤销、已过期，或不属于当前的聊天和工作区。发送 /diff 或 /undo 处理当前的改动。",
+    "#{number} is already undone, too old, or from another chat or workspace. /diff and /undo act on the current work.",
 )
 UNDO_TITLE = Text("撤销 #{number}？", "Undo #{number}?")
 QUOTE = Text("> {text}", "> {text}")
-LATER_TURNS = Text("它之后的 {count} 轮也会一并撤销。", "The {count} turn(s) after it are undone too.")
-WILL_REWIND = Text("对话将回到它之前。", "The conversation goes back to before it.")
+LATER_TURNS = Text("它之后的 {count} 轮也会一并撤销。", "This also undoes the {count:turn|turns} after it.")
+WILL_REWIND = Text("对话将回退到这一轮之前。", "The conversation goes back to before that turn.")
 WILL_REVERT = Text("文件将这样变动：", "Undoing it changes these files:")
 NO_FILES_CHANGE = Text("不会改动任何文件。", "No file will change.")
 CLASHES = Text(
@@ -122,7 +126,7 @@ CLASHES = Text(
     "⚠️ Left as it is, because a later edit clashes with the undo: {paths}",
 )
 UNDONE = Text("已撤销 #{number}，恢复了 {count} 个文件。", "Undid #{number}. Files restored: {count}.")
-REWOUND = Text("对话已回到它之前。", "The conversation is back to before it.")
+REWOUND = Text("对话已回退到这一轮之前。", "The conversation is back to before that turn.")
 NOT_REWOUND = Text(
     "这个会话无法回退，智能体仍记得那一轮。如需让它忘掉，请发送 /new。",
     "This session cannot be rewound, so the agent still remembers that turn. Send /new to make it forget.",
@@ -131,7 +135,7 @@ NOT_REWOUND = Text(
 COMMITTED = Text(
     "已提交 {commit:code} 到 {branch:code}：{subject}", "Committed {commit:code} on {branch:code}: {subject}"
 )
-COMMITS = Text("**{count} 个提交**", "**{count} commit(s)**")
+COMMITS = Text("**{count} 个提交**", "**{count:commit|commits}**")
 COMMIT_LINE = Text("{subject}", "{subject}")
 MERGE = Text("合并", "Merge")
 PUSH = Text("推送", "Push")
@@ -141,13 +145,13 @@ MERGED = Text(
     "已合并到 {branch:code}（{commit:code}）：{totals}", "Merged into {branch:code} ({commit:code}): {totals}"
 )
 NO_BRANCH_TO_MERGE = Text(
-    "这个会话直接在原目录工作，没有单独的分支需要合并。请用 /commit 提交。",
+    "这个聊天直接在原目录工作，没有单独的分支需要合并。请用 /commit 提交。",
     "This chat works in place, so it has no branch of its own to merge. Use /commit.",
 )
-PUSH_TITLE = Text("推送？", "Push?")
+PUSH_TITLE = Text("推送这个分支？", "Push this branch?")
 PUSH_TO = Text("把 {branch:code} 推送到 {remote:code}。", "Push {branch:code} to {remote:code}.")
 NOT_PUSHED = Text(
-    "⚠️ {count} 个文件的改动尚未提交，不会推送。", "⚠️ Uncommitted changes to {count} file(s) will not be pushed."
+    "⚠️ {count} 个文件的改动尚未提交，不会推送。", "⚠️ Uncommitted changes to {count:file|files} will not be pushed."
 )
 PUSHED = Text("已把 {branch:code} 推送到 {remote:code}。", "Pushed {branch:code} to {remote:code}.")
 OPEN_REQUEST = Text("发起 Pull Request", "Open a pull request")
@@ -173,34 +177,34 @@ NOTHING_TO_RETURN_TO = Text(
     "This repository has no commit to go back to. Use /undo instead.",
 )
 
-RECENT = Text("最近的对话", "Recent context")
+RECENT = Text("最近的对话", "Recent messages")
 EXCHANGE = Text("🧑 {task}  \n🤖 {answer}", "🧑 {task}  \n🤖 {answer}")
 SESSION_LINE = Text(
     "**{number}** · {title}  \n{time} · {folder:code}", "**{number}** · {title}  \n{time} · {folder:code}"
 )
-CURRENT = Text("当前会话", "The present session")
+CURRENT = Text("当前会话", "The current session")
 RESUME = Text("继续", "Resume")
-RESUME_HINT = Text("也可以发送 `/resume 序号`。文件不会改变。", "Or send `/resume number`. Files do not change.")
+RESUME_HINT = Text("也可以发送 `/resume 序号`。文件不会改变。", "Or send `/resume N`. Files do not change.")
 RESUMED = Text("已回到会话「{title}」，工作区 {path:code}。", 'Resumed "{title}", in {path:code}.')
 NO_SUCH_SESSION = Text("这里没有这个会话。发送 /resume 查看列表。", "No such session here. Send /resume for the list.")
 NO_SESSION_YET = Text("这里还没有会话。请先发一个任务。", "There is no session here yet. Send a task first.")
 FORKED = Text(
     "已分叉：下一条消息在副本上继续，文件是共用的。发送 /resume 可回到原会话。",
-    "Forked: your next message goes on in a copy, with the same files. /resume leads back to the original.",
+    "Forked: your next message continues in a copy, with the same files. /resume leads back to the original.",
 )
 PARALLEL_TASK = Text("🔀 并行任务：{task}", "🔀 In parallel: {task}")
 PARALLEL_THREAD = Text(
     "这个话题有自己的会话和工作树。在这里回复可以继续，完成后在这里 /commit 和 /merge。",
-    "This thread has its own session and worktree. Reply here to go on, and /commit and /merge here when it is done.",
+    "This thread has its own session and worktree. Reply here to continue, then /commit and /merge here.",
 )
 PARALLEL_BEHIND = Text(
     "它从最近一次提交开始，不含 {count} 个文件未提交的改动。",
-    "It starts from the last commit, without the uncommitted changes to {count} file(s).",
+    "It starts from the last commit, without the uncommitted changes to {count:file|files}.",
 )
 PARALLEL_SHARES = Text(
-    "这个话题有自己的会话，在这里回复可以继续。{path:code} 没有 git 提交，建不了工作树，所以文件与原会话共用。",
-    "This thread has its own session; reply here to go on. {path:code} has no git commit to make a worktree from, so "
-    "the files are shared with the chat.",
+    "这个话题有自己的会话，在这里回复可以继续。{path:code} 没有 git 提交，建不了工作树，所以文件与原聊天共用。",
+    "This thread has its own session; reply here to continue. {path:code} has no git commit to make a worktree from, "
+    "so the files are shared with the chat.",
 )
 NO_THREAD = Text(
     "飞书没有在这里创建话题，任务未运行。请改用 /queue，或用 /newg 新建一个群。",
@@ -208,9 +212,9 @@ NO_THREAD = Text(
 )
 NO_SLOT = Text(
     "这里已有 {limit} 个任务在运行。请等一个结束，或用 /concurrency 调高上限。",
-    "{limit} task(s) are running here already. Wait for one to end, or raise the limit with /concurrency.",
+    "{limit:task is|tasks are} running here already. Wait for one to end, or raise the limit with /concurrency.",
 )
-CONCURRENCY = Text("这里最多同时运行 {limit} 个任务。", "Up to {limit} task(s) may run here at once.")
+CONCURRENCY = Text("这里最多同时运行 {limit} 个任务。", "Up to {limit:task|tasks} may run here at once.")
 BAD_CONCURRENCY = Text("请输入 1 到 {most} 之间的数字，或 default。", "Give a number from 1 to {most}, or default.")
 ISOLATIONS = {
     "group": Text("隔离方式：group。整个群共用一个会话。", "Isolation: group. The whole chat shares one session."),
@@ -220,13 +224,13 @@ ISOLATIONS = {
         "Isolation: member. Each member has their own session, though everyone still sees the messages.",
     ),
 }
-BAD_GROUP_NAME = Text("群名称需要 1 到 {limit} 个字符。", "A group's name takes 1 to {limit} characters.")
+BAD_GROUP_NAME = Text("群名称须为 1 到 {limit} 个字符，请换一个。", "Give the group a name of 1 to {limit} characters.")
 GROUP_CREATED = Text("已创建群「{name}」，你是群主。", 'Created the group "{name}", with you as its owner.')
 GROUP_WELCOME = Text(
     "@ 我就能派任务。工作区是 {path:code}，可以用 /cd 切换。",
     "Mention me to start a task. The workspace is {path:code}; /cd changes it.",
 )
-OPEN_CHAT = Text("打开会话", "Open the chat")
+OPEN_CHAT = Text("打开聊天", "Open the chat")
 
 TASKS = Text("任务", "Tasks")
 WAITING_FOR_YOU = Text("**等你处理（{count}）**", "**Waiting for you ({count})**")
@@ -238,12 +242,12 @@ RUN = Text("运行", "Run")
 NO_TASKS = Text("没有运行中、等你处理或失败的任务。", "Nothing is running, waiting for you or failed.")
 TASKS_HINT = Text(
     "也可以发送 `/tasks show 编号`、`/stop N`，或 `/jobs run N`、`/jobs cancel N`、`/jobs retry N`。",
-    "Or send `/tasks show id`, `/stop N`, `/jobs run N`, `/jobs cancel N` or `/jobs retry N`.",
+    "Or send `/tasks show ID`, `/stop N`, `/jobs run N`, `/jobs cancel N` or `/jobs retry N`.",
 )
 THIS_GROUP_ONLY = Text(
     "这里只显示本群的任务。私聊发送 /tasks 可查看全部。",
     "This shows only this group. Send /tasks in a direct chat for every chat.",
 )
 ANSWER_HINT = Text(
-    "在这个会话里打字回答时，请以 {line:code} 开头。", "To answer by typing in this chat, begin with {line:code}."
+    "在这个聊天里打字回答时，请以 {line:code} 开头。", "To answer by typing in this chat, begin with {line:code}."
 )

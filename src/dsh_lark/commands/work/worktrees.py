@@ -78,7 +78,7 @@ def _where(place: Place) -> Text:
     if place.pending:
         return messages.WORKTREE_PENDING(path=place.workspace)
     if place.worktree:
-        return work_messages.IN_WORKTREE(path=place.cwd, branch=place.worktree.branch)
+        return messages.WORKTREE_HERE(path=place.cwd, branch=place.worktree.branch)
     return join(" ", place.notices) if place.notices else work_messages.IN_PLACE(path=place.workspace)
 
 

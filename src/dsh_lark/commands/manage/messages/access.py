@@ -2,7 +2,7 @@ from dsh_lark.config.access import ListName
 from dsh_lark.core.text import Text
 
 SECTION = Text("访问权限", "Access")
-HELP_WHOAMI = Text("你的 ID 和权限", "your id and role")
+HELP_WHOAMI = Text("你的 ID 和身份", "your id and role")
 HELP_USER = Text("允许某人在任何聊天里使用，@ 对方或写 ID", "let people use the bot anywhere, by @mention or id")
 HELP_ADMIN = Text("把某人设为管理员", "make people admins")
 HELP_GROUP = Text("允许本群或指定群的成员在群内使用", "let the members of this group, or another, use the bot there")
@@ -10,7 +10,7 @@ HELP_LIST = Text("谁可以使用机器人", "who may use the bot")
 HELP_REMOVE = Text("移除某人或某个群；`group` 指本群", "take people or chats off the lists; `group` is this one")
 
 WHOAMI = Text(
-    "你的 ID：{id}\n身份：{role}\n聊天：{chat}\n会话：{scope}",
+    "你的 ID：{id}\n身份：{role}\n聊天：{chat}\n作用域：{scope}",
     "Your id: {id}\nRole: {role}\nChat: {chat}\nScope: {scope}",
 )
 USERS_ADDED = Text(
@@ -34,9 +34,10 @@ LISTS: dict[ListName, Text] = {
     "allowed_chats": Text("**授权群（{count}）**", "**Allowed groups ({count})**"),
 }
 ENTRY = Text("{id:code} {name}", "{id:code} {name}")
+IDS = Text("查看 ID", "Show ids")
 MORE = Text("另有 {count} 个，见 `config.json` 和设置", "and {count} more, in `config.json` and the settings")
 LIST_HINT = Text("发送 `/help invite` 查看管理命令。", "Send `/help invite` for the commands.")
-REMOVED = Text("已移除 {who}。", "{who} is off the lists.")
+REMOVED = Text("已移除 {who}。", "Removed {who} from the lists.")
 STILL_A_MEMBER = Text(
     "本群是授权群，对方仍可作为群成员在这里使用。", "This group is allowed, so they can still chat here as a member."
 )

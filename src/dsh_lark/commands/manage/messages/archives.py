@@ -9,19 +9,18 @@ HELP_CLEAN = Text("清理超出数量或期限的归档", "prune the archives th
 
 RETENTION = Text(
     "这里最多保留 {limit} 条消息（现有 {length} 条），超出后较早的会被归档。智能体的记忆不受影响。",
-    "Up to {limit} messages are kept here ({length} now); past that, the older ones are archived. The agent's own "
-    "memory is not affected.",
+    "Up to {limit:message is|messages are} kept here ({length} now); past that, the older ones are archived. The "
+    "agent's own memory is not affected.",
 )
 NO_RETENTION = Text("这里保留全部消息（现有 {length} 条）。", "Every message is kept here ({length} now).")
 ARCHIVED = Text("已归档", "Archived")
 LINE = Text("{title}  \n{time} · {id:code}", "{title}  \n{time} · {id:code}")
 SEND = Text("发到聊天", "Send it here")
-SEND_HINT = Text("也可发送 `/archive send 编号`。", "Or send `/archive send ID`.")
 NO_ARCHIVES = Text("这里还没有归档。发送 /archive 创建一份。", "There are no archives here. Send /archive to make one.")
 NO_SUCH_ARCHIVE = Text(
     "这里没有这份归档。发送 /archive list 查看。", "There is no such archive here. See /archive list."
 )
 CLEANED = Text(
     "已清理 {count} 份归档。这里最多保留 {most} 份、{days} 天。",
-    "Archives pruned: {count}. Up to {most} are kept here, for {days} days.",
+    "Archives pruned: {count}. Up to {most} are kept here, for {days:day|days}.",
 )

@@ -3,7 +3,7 @@ from dsh_lark.core.text import Text
 SECTION = Text("模型", "Models")
 HELP_MODEL = Text("选择模型", "pick a model")
 HELP_USE = Text("在这里改用某个模型：`id` 或 `provider/id`", "use a model here, by `id` or `provider/id`")
-HELP_RESET = Text("取消这里的模型选择", "take back the choice of model here")
+HELP_RESET = Text("在这里恢复默认模型", "go back to the default model here")
 HELP_DEFAULT = Text("设置所有聊天的默认模型；`reset` 取消", "set the default for all chats; `reset` clears it")
 HELP_EFFORT = Text("模型的思考强度", "how hard the model thinks")
 
@@ -23,7 +23,7 @@ PICK = Text("选择模型", "Choose a model")
 USE = Text("使用", "Use it")
 RESET = Text("恢复默认", "Back to the default")
 PICKER_HINT = Text(
-    "下一轮生效，会话保持不变。也可发送 `/model use 模型名`。",
+    "下一轮生效，会话保持不变。也可以发送 `/model use 模型名`。",
     "It applies from the next turn, in the same session. Or send `/model use NAME`.",
 )
 AMBIGUOUS = Text("多个提供方都有这个模型，请写全名：{names}", "Several providers have that model. Name one: {names}")
@@ -35,7 +35,8 @@ DEFAULT_SET = Text("默认模型已设为 {name}。", "The default model is now 
 DEFAULT_CLEARED = Text("已取消默认模型。", "The default model is cleared.")
 
 EFFORT_TITLE = Text("思考强度", "Effort")
-EFFORT_HINT = Text("也可发送 `/effort 级别`。", "Or send `/effort LEVEL`.")
+EFFORT_NOW = Text("当前：**{level}**（模型 {name:code}）", "Now: **{level}**, for {name:code}")
+EFFORT_HINT = Text("也可以发送 `/effort 级别`。", "Or send `/effort LEVEL`.")
 NO_EFFORTS = Text(
     "{name} 没有思考强度可调。若它支持，管理员可发送 /model add {name} --reasoning。",
     "{name} has no effort levels. If it does reason, an admin can send /model add {name} --reasoning.",

@@ -16,7 +16,7 @@ PROVIDER_LINE = Text(
     "**{id}** · {protocol}  \n{url:code}  \n模型：{models}  \n密钥：{key}",
     "**{id}** · {protocol}  \n{url:code}  \nModels: {models}  \nKey: {key}",
 )
-DSH_ADDRESS = Text("dsh 的默认地址", "dsh's own address")
+DSH_ADDRESS = Text("dsh 的默认地址", "dsh's default address")
 DSH_MODELS = Text("dsh 内置", "dsh's own")
 ADD = Text("添加提供方", "Add a provider")
 LIST_HINT = Text("发送 `/help provider` 查看管理命令。", "Send `/help provider` for the commands.")
@@ -32,13 +32,14 @@ ASK_URL = Text("服务地址（Base URL）", "Base URL")
 ASK_MODELS = Text("模型名，多个用逗号分隔", "Model ids, separated by commas")
 ASK_KEY = Text("API 密钥", "API key")
 NEXT = Text("下一步", "Next")
-TRY_AND_SAVE = Text("测试并保存", "Try and save")
+TRY_AND_SAVE = Text("测试并保存", "Test and save")
 KEY_GOES_TO = Text(
     "请输入 {id} 的密钥，它只会发往 {url:code}。若不需要密钥，填 `none`。",
     "Enter the key for {id}. It goes only to {url:code}. If it needs none, enter `none`.",
 )
 TYPE_IT = Text(
-    "30 分钟内有效。也可发送 `/provider add 名称 协议 地址 模型 --key 密钥`（已有的用 `/provider update`），然后撤回。",
+    "30 分钟内有效。也可以发送 `/provider add 名称 协议 地址 模型 --key 密钥`（已有的用 `/provider update`），"
+    "然后撤回。",
     "Valid for 30 minutes. Or send `/provider add ID PROTOCOL URL MODELS --key KEY` (`/provider update` for a known "
     "one), and then recall it.",
 )
@@ -84,7 +85,7 @@ BUILT_IN_STAYS = Text(
 )
 BUILT_IN_RESTORED = Text(
     "{id} 已恢复默认地址，保存的密钥已删除。可用 /key set 重新设置。",
-    "{id} is back at its own address, and its stored key is removed. Set another with /key set.",
+    "{id} is back at its default address, and its stored key is removed. Set another with /key set.",
 )
 BUILT_IN_PROTOCOL = Text(
     "内置提供方只使用 deepseek 协议。其他协议请换一个名称添加。",
@@ -110,11 +111,11 @@ LAST_MODEL = Text(
     "That is the only model of {id}. Add another first, or send /provider remove {id}.",
 )
 
-WHOSE_KEY = Text("设置哪个提供方的密钥？", "Whose key?")
-WHOSE_KEY_HINT = Text("也可发送 `/key set 提供方`。", "Or send `/key set PROVIDER`.")
+WHOSE_KEY = Text("设置哪个提供方的密钥？", "Which provider is the key for?")
+WHOSE_KEY_HINT = Text("也可以发送 `/key set 提供方`。", "Or send `/key set PROVIDER`.")
 KEY_TITLE = Text("{id} 的密钥", "Key for {id}")
 TYPE_THE_KEY = Text(
-    "30 分钟内有效。也可在本机运行 `dsh-lark key set {id}`，或发送 `/key set {id} 密钥` 后撤回。",
+    "30 分钟内有效。也可以在本机运行 `dsh-lark key set {id}`，或发送 `/key set {id} 密钥` 后撤回。",
     "Valid for 30 minutes. Or run `dsh-lark key set {id}` on the machine, or send `/key set {id} KEY` and recall it.",
 )
 KEY_SAVED = Text("{id} 的密钥测试通过，已保存，下一轮生效。", "The key for {id} works, and applies from the next turn.")

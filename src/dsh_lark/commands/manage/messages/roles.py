@@ -16,7 +16,7 @@ NO_ROLES = Text(
 CURRENT = Text("这里的角色：{id:code}", "The role here is {id:code}.")
 NONE_CHOSEN = Text("这里没有使用角色。", "No role is in use here.")
 CLEAR = Text("不使用角色", "No role")
-LIST_HINT = Text("也可发送 `/role set 编号` 或 `/role show 编号`。", "Or send `/role set ID`, or `/role show ID`.")
+LIST_HINT = Text("也可以发送 `/role set ID` 或 `/role show ID`。", "Or send `/role set ID`, or `/role show ID`.")
 TITLE = Text("{name}（{id}）", "{name} ({id})")
 FACTS = Text("**模型** {model:code}  \n**工具** {tools}", "**Model** {model:code}  \n**Tools** {tools}")
 ANY_MODEL = Text("不指定", "any")
@@ -27,21 +27,21 @@ RULES = Text("**规则**", "**Rules**")
 SET = Text("从下一轮起使用角色「{name}」。", "The role {name} applies from the next turn.")
 MODEL_OUTRANKED = Text(
     "这里选择的模型优先于角色的模型；发送 /model reset 可改用角色的。",
-    "The model chosen here outranks the role's; send /model reset to use the role's.",
+    "The model chosen here overrides the role's; send /model reset to use the role's.",
 )
 SAVED = Text(
     "已保存角色「{name}」。发送 /role set {id} 使用。", "The role {name} is saved. Send /role set {id} to use it."
 )
 UNKNOWN_TOOL = Text(
     "{name} 不是内置工具，只有插件提供它时才有效。{hint}",
-    "{name} is not a stock tool, so it counts only if a plugin provides it.{hint}",
+    "{name} is not a built-in tool, so it counts only if a plugin provides it.{hint}",
 )
 REMOVED = Text(
     "已删除角色「{name}」。其他仍在使用它的聊天需要先发送 /role clear。",
     "The role {name} is removed. Any other chat that still uses it must send /role clear first.",
 )
 BAD_NAME = Text(
-    "角色编号是一个不超过 32 个字符的词，名称不超过 {limit} 个字符。人设请写在 --persona 之后。",
+    "角色 ID 是一个不超过 32 个字符的词，名称不超过 {limit} 个字符。人设请写在 --persona 之后。",
     "A role's id is one word of up to 32 characters, and its name has up to {limit}. The persona goes after --persona.",
 )
 TOO_MANY = Text(

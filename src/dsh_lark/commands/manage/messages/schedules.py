@@ -21,7 +21,7 @@ LINE = Text("**{number}** {text}  \n{expression:code} · {next}", "**{number}** 
 PAUSE = Text("暂停", "Pause")
 RESUME = Text("恢复", "Resume")
 LIST_HINT = Text(
-    "也可发送 `/cron pause 编号`、`/cron resume 编号` 或 `/cron remove 编号`。",
+    "也可以发送 `/cron pause 编号`、`/cron resume 编号` 或 `/cron remove 编号`。",
     "Or send `/cron pause N`, `/cron resume N` or `/cron remove N`.",
 )
 NO_SCHEDULES = Text(
