@@ -174,7 +174,7 @@ async def test_a_bound_session_is_followed_into_the_server_that_a_new_key_starts
     await room.ask("Hello")
     await room.click(await room.command("/session"), "Bind")
     await room.click(await room.sees(lambda post: "Confirm" in post.buttons), "Confirm")
-    await room.click(await room.command("/key set"), "Try and save", form={"key": bot.model.key})
+    await room.click(await room.command("/key set"), "Test and save", form={"key": bot.model.key})
     await room.sees("applies from the next turn")
     await bot.direct().ask("Are you up?")
     async with Browser.open((await bot.cli("web"))[1].strip()) as browser:

@@ -147,7 +147,7 @@ async def test_an_admin_notifies_a_topic(bot):
     thread = (await topics.ask(bot.model.script("Fine."))).thread_id
     key = f"group:{topics.chat.id}:{thread}"
     assert key in (await room.command("/notify list")).text
-    assert "no scope or chat" in (await room.command("/notify nowhere Hello")).text
+    assert "no chat nowhere" in (await room.command("/notify nowhere Hello")).text
     await room.command(f"/notify {key} Deploy at five")
     assert (await topics.sees("Deploy at five")).thread_id == thread
 

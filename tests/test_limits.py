@@ -30,7 +30,7 @@ async def test_runs_at_once_and_open_sessions(bot):
     for room in rooms:
         room.say(task)
     await bot.asked(task, RUNS_AT_ONCE)
-    assert "runs at once" in (await bot.direct().command(task)).text
+    assert "tasks at once" in (await bot.direct().command(task)).text
     go_on.set()
     await bot.until(lambda: all(room.posts and has_ended(room.posts[0]) for room in rooms))
     with anyio.fail_after(40):

@@ -20,6 +20,7 @@ from dsh_lark.commands.table import TABLE
 from dsh_lark.core.chat import Address, Message, Scope
 from dsh_lark.core.text import UserError
 from dsh_lark.demo.model import Step, call
+from dsh_lark.demo.platform.server import Fault
 from dsh_lark.demo.platform.validation import walk
 from dsh_lark.store.jobs import Job
 
@@ -71,6 +72,14 @@ async def test_an_adapter_without_a_gate_refuses_a_role_with_tools(own_bot):
     assert "gate capability" in (await room.command("/role set reader")).text
     assert "gate capability" in (await room.ask("hello")).text
     assert own_bot.model.requests == []
+
+
+async def test_a_list_of_people_shows_ids_if_the_platform_refuses_their_names(bot):
+    room = bot.direct()
+    assert f"'user_id': '{ADMIN}'" in str((await room.command("/invite list")).card)
+    bot.platform.faults.append(Fault("POST /im/v1/messages", 230099, containing="show_name"))
+    plain = await room.command("/invite list")
+    assert ADMIN in plain.text and "user_id" not in str(plain.card)
 
 
 async def test_invitations_take_effect_at_once_and_persist(own_bot):
@@ -261,7 +270,7 @@ async def test_the_slash_panel_follows_the_table_and_calls_are_counted_across_re
     await logged("slash_panel_synced")
     assert {item["command"] for item in panel.values()} == {*words, "theirs"}
     assert all(re.fullmatch(r"[a-z][a-z0-9_-]{0,31}", word) for word in words)
-    assert panel["status"]["description"]["i18n"]["zh_cn"] == "当前会话的状态"
+    assert panel["status"]["description"]["i18n"]["zh_cn"] == "这个聊天的状态"
     await bot.stop()
 
     before = len(bot.platform.calls)

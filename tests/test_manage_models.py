@@ -97,16 +97,16 @@ async def test_the_wizard_adds_a_provider_that_serves_the_next_turn_and_disturbs
     await room.click(card, "Next", form=answers)
     await room.sees("(3/3)")
     assert '"input_type": "password"' in json.dumps(card.card)
-    stale = copy.deepcopy(card.buttons["Try and save"])
+    stale = copy.deepcopy(card.buttons["Test and save"])
     words = stale["behaviors"][0]["value"]["line"].split()
     stale["behaviors"][0]["value"]["line"] = " ".join([*words[:2], str(int(words[2]) - 31), *words[3:]])
-    live = card.buttons["Try and save"]
+    live = card.buttons["Test and save"]
     await room.click(card, stale, form={"key": KEY})
     assert "expired" in card.text
     await room.click(card, live, form={"key": "a-wrong-key"})
     await room.sees("rejected the key")
     assert not (bot.state / "providers.json").exists()
-    await room.click(card, "Try and save", form={"key": f"Bearer {KEY} "})
+    await room.click(card, "Test and save", form={"key": f"Bearer {KEY} "})
     await room.sees("is saved")
     await room.click(card, "Use big")
 
@@ -174,7 +174,7 @@ async def test_a_new_key_and_provider_apply_under_every_adapter(own_bot, acme, a
     first = await served(room, bot.model)
     bot.model.key = KEY
     form = await room.command("/key set")
-    await room.click(form, "Try and save", form={"key": KEY})
+    await room.click(form, "Test and save", form={"key": KEY})
     await room.sees("applies from the next turn")
     assert first.marker in (await served(room, bot.model)).text
 
@@ -192,7 +192,7 @@ async def test_background_work_keeps_its_runtime_and_the_user_is_told(own_bot, a
     asked_before = len(acme.requests)
     form = await room.command(f"/provider update deepseek --url {acme.url}")
     assert len(acme.requests) == asked_before, "the old key must not go to the new host"
-    await room.click(form, "Try and save", form={"key": KEY})
+    await room.click(form, "Test and save", form={"key": KEY})
     await room.sees("is saved")
     assert "keeps the earlier keys" in (await room.ask(bot.model.script("Still here."))).text
     await room.command("/stop")

@@ -46,7 +46,7 @@ async def test_a_task_goes_from_message_to_merge(bot, folder):
     assert "app.txt" in question.text and "wrong" in (worktree / "app.txt").read_text()
     assert "Files restored: 1" in await confirm(room, question)
     assert (worktree / "app.txt").read_text() == LINES and "Edited." in card.text
-    assert "undone already" in await room.click(card, "Undo")
+    assert "already undone" in await room.click(card, "Undo")
 
     card = await room.ask(second := edits(bot, "line 2\n", "right\n"))
     assert earlier in (await bot.asked(second)).text and first not in (await bot.asked(second)).text
@@ -161,7 +161,7 @@ async def test_a_shared_folder_and_one_too_large_are_named_on_the_card(bot, fold
     with (folder / "huge").open("wb") as file:
         file.truncate(501 * 2**20)
     card = await two.ask(writes(bot, "three", "3"))
-    assert "Checkpoints were off" in card.text and "500 MB" in card.text and "Undo" not in card.buttons
+    assert "has no checkpoint" in card.text and "500 MB" in card.text and "Undo" not in card.buttons
     assert "had no checkpoint" in (await two.command("/undo")).text
 
 

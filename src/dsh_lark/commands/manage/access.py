@@ -58,9 +58,9 @@ def _entries(ids: Sequence[str], names: Mapping[str, str], person: ShowPerson) -
     """People's ids stay at hand, since a direct chat has no @ list to remove them by."""
     lines = kit.markdown(join("  \n", [messages.ENTRY(id=entry, name=names.get(entry, "")) for entry in ids[:_LISTED]]))
     people = [person(entry) for entry in ids[:_LISTED] if entry.startswith("ou_")]
-    folded = kit.panel(messages.IDS, lines) if people or len(ids) > _UNFOLDED else lines
     rest = [kit.note(messages.MORE(count=len(ids) - _LISTED))] * (len(ids) > _LISTED)
-    return [*[kit.row(*people)] * bool(people), folded, *rest]
+    folded = kit.panel(messages.IDS, lines, *rest) if people or len(ids) > _UNFOLDED else lines
+    return [*[kit.row(*people)] * bool(people), folded]
 
 
 async def remove(call: Call) -> Reply:
