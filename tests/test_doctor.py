@@ -25,7 +25,7 @@ async def test_doctor_in_a_chat_finds_a_running_bot_well_and_opens_no_connection
     assert "admin" in (await bot.direct(USER).command("/doctor")).text
     assert "direct chat" in (await bot.group().command("/doctor")).text
     report = (await bot.direct().command("/doctor")).text
-    assert "❌" not in report
+    assert "❌" not in report and "`" not in report and "checks passed" in report
     for line in ("The app works", "callback is subscribed", "is connected", "The agent boots", "The model answers"):
         assert line in report
     assert bot.events.connections == connections

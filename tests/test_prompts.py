@@ -26,7 +26,7 @@ async def test_an_approval_is_checked_settled_once_and_audited(bot, folder):
     message = group.say(bot.model.script(escalated(command), "Over."), USER)
     card = await waiting(group, message)
     allow, reject = card.buttons["Allow once"], card.buttons["Reject"]
-    assert command in card.text and "It needs wider access." in card.text
+    assert command in card.text and 'full access. The agent says: "It needs wider access."' in card.text
     await group.sees(f'<at user_id="{USER}"></at> Approval needed')
     for bystander in (OTHER, MEMBER):
         assert "Only the person who asked" in await group.click(card, allow, bystander)

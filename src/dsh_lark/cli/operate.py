@@ -162,7 +162,7 @@ def doctor(settings: "Settings", as_json: bool) -> None:
             {
                 "name": finding.name,
                 "status": finding.status,
-                "detail": {"zh": redact(finding.text.render("zh")), "en": redact(finding.text.render("en"))},
+                "detail": {"zh": redact(finding.text.plain("zh")), "en": redact(finding.text.plain("en"))},
             }
             for finding in findings
         ]

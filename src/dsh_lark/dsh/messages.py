@@ -54,6 +54,11 @@ IMAGES_REFUSED = Text(
     "This model takes no images, so it got only their paths. Pick another with `/model`.",
 )
 WANTS_PERMISSION = Text("智能体请求执行下面的操作。", "The agent asks to do this.")
+AGENT_SAYS = Text("智能体说：「{words}」", 'The agent says: "{words}"')
+WANTS_ACCESS = {
+    "danger-full-access": Text("这一步申请完全访问。{why}", "This step asks for full access. {why}"),
+    "workspace-write": Text("这一步申请写入工作区。{why}", "This step asks to write in the workspace. {why}"),
+}
 COMPACTING = Text("正在压缩上下文。", "Compacting the context.")
 RUNTIME_DIED = Text(
     "dsh 意外退出，正在重启。会话已保留，可以继续或重试。",

@@ -109,6 +109,10 @@ def arguments(raw: object) -> Json:
 
 
 def approval_reason(request: Json) -> Text:
+    """Any other reason than the sandbox's, such as a plugin's, is shown as it came."""
+    head, _, justification = (request.get("reason") or "").partition(": ")
+    if wants := messages.WANTS_ACCESS.get(head.removeprefix("escalate sandbox to ")):
+        return wants(why=messages.AGENT_SAYS(words=clip(redact(justification), 600)))
     shown = request.get("displayReason") or {}
     zh, en = (clip(redact(shown.get(locale) or request.get("reason") or ""), 600) for locale in ("zh", "en"))
     return Text("{zh}", "{en}")(zh=zh, en=en)

@@ -19,7 +19,7 @@ async def sync_panel(api: Api, wanted: Mapping[str, Text], retired: Collection[s
         await api.call(f"DELETE {_COMMANDS}/{{}}", listed[name]["command_id"])
         await anyio.sleep(_PAUSE)
     for name, text in wanted.items():
-        zh, en = (clip(text.render(language).replace("`", ""), _DESCRIPTION_LIMIT) for language in ("zh", "en"))
+        zh, en = (clip(text.plain(language), _DESCRIPTION_LIMIT) for language in ("zh", "en"))
         description = {"default_value": zh if locale == "zh" else en, "i18n": {"zh_cn": zh, "en_us": en}}
         if name not in listed:
             await api.call(f"POST {_COMMANDS}", body={"command": name, "description": description})

@@ -135,7 +135,7 @@ def _columns(changes: Changes) -> dict[str, object]:
         columns |= {"scope": to.scope.key, "reply_to": to.reply_to, "in_thread": to.in_thread}
     if "reason" in changes:
         reason = changes["reason"]
-        columns["reason"] = json.dumps({"zh": reason.render("zh"), "en": reason.render("en")}) if reason else ""
+        columns["reason"] = json.dumps({"zh": reason.plain("zh"), "en": reason.plain("en")}) if reason else ""
     if "answer" in changes:
         columns["answer"] = changes["answer"].encode(errors="replace").decode()
     return columns

@@ -14,7 +14,7 @@ from dsh_lark.core import events as ev
 from dsh_lark.core.agent import Host, Options, Prompt, Question, Route, Session
 from dsh_lark.core.chat import Json
 from dsh_lark.core.signal import Signal
-from dsh_lark.core.text import UserError, verbatim
+from dsh_lark.core.text import UserError
 from dsh_lark.dsh import messages, translate
 from dsh_lark.host.logs import explain
 
@@ -143,7 +143,7 @@ class AcpSession(Session):
         with suppress(UserError):
             if len(once) == 1:
                 why = call.arguments.get("justification") or fields.get("title")
-                if await self._host.approve(call, verbatim(why) if why else messages.WANTS_PERMISSION):
+                if await self._host.approve(call, messages.AGENT_SAYS(words=why) if why else messages.WANTS_PERMISSION):
                     return once[0]
                 return next((choice for choice in offered if choice["kind"] == "reject_once"), None)
             labels = tuple((choice["name"], choice["kind"].replace("_", " ")) for choice in offered)

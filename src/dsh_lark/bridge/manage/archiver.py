@@ -74,7 +74,5 @@ class Archiver(TurnHook):
             await anyio.sleep(_DAY)
 
     async def _add(self, scope: Scope, note: str, turns: Sequence[Job]) -> Archive:
-        title = note or messages.ARCHIVE_TITLE(first=turns[0].number, last=turns[-1].number).render(
-            self._services.settings.language
-        )
+        title = note or messages.ARCHIVE_TITLE(last=turns[-1].number).render(self._services.settings.language)
         return await anyio.to_thread.run_sync(self.shelf(scope).add, title, turns)

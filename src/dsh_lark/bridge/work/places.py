@@ -137,7 +137,7 @@ class Places:
                 return ()
             private_dir(worktree.path.parent)
             trouble = worktree.create(original, self.scratch)
-            where = messages.IN_WORKTREE(path=place.cwd, branch=worktree.branch)
+            where = messages.IN_WORKTREE(branch=worktree.branch)
             count = len(original.dirty())
             behind = [messages.LEFT_BEHIND(count=count, path=place.workspace)] if count else []
             return (where, *behind, *trouble)
