@@ -45,6 +45,9 @@ class Route:
     model: str = ""
     effort: str = ""
 
+    def fits(self, model: "Model") -> bool:
+        return self.model in ("", model.id) and self.provider in ("", model.provider)
+
 
 @dataclass(frozen=True, slots=True)
 class Model:
@@ -135,9 +138,12 @@ class ToolSpec:
 class SessionUnusable(UserError):
     """A stored session cannot be resumed."""
 
-    def __init__(self, problem: Literal["missing", "corrupt", "occupied", "newer"], text: Text) -> None:
+    def __init__(
+        self, problem: Literal["missing", "corrupt", "occupied", "newer"], text: Text, stored_as: str = ""
+    ) -> None:
+        """`stored_as` is dsh's id for the session, where that differs from the adapter's."""
         super().__init__(text)
-        self.problem = problem
+        self.problem, self.stored_as = problem, stored_as
 
 
 class Host(Protocol):
