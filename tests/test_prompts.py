@@ -209,3 +209,19 @@ async def test_a_prompt_and_its_alert_stay_in_their_topic(bot):
     await topics.click(await waiting(topics, message), "B")
     await topics.ending(message)
     assert {post.thread_id for post in topics.posts} == {message.thread_id}
+
+
+async def test_a_typed_yes_goes_to_the_card_that_it_quotes_and_never_to_a_guess(bot):
+    group, marker = bot.group(), bot.folder() / "made"
+    child = bot.model.script(bash(f"touch {marker}"), "Child is done.")
+    await group.ask(bot.model.script(call("subagent", description="Help", prompt=child), "Delegated."), MEMBER)
+    approval = await group.sees(lambda post: "Reject" in post.buttons)
+    asked = await waiting(
+        group, group.say(bot.model.script(call("lark_ask_user", question="Go?", kind="text"), "Over."))
+    )
+    await group.sees("card above", asked)
+    assert "More than one card" in (await group.command("yes")).text
+    group.say("yes", parent=asked)
+    await bot.until(lambda: "Answered: yes" in asked.text)
+    assert "Reject" in approval.buttons and not marker.exists()
+    await group.click(approval, "Reject")

@@ -247,3 +247,18 @@ def test_masking_cannot_hide_a_command_from_its_approver():
 @given(st.text(st.sampled_from("你好世界项目@+-,1 \n★é😀"), min_size=1))
 def test_utf_8_is_never_misread(text):
     assert decode(text.encode()) == text
+
+
+@pytest.mark.parametrize("tool", ["read", "write", "edit"])
+def test_extra_arguments_cannot_disguise_a_call(tool):
+    arguments = {"file_path": "/private/file", "command": "ls", "content": "a", "old_string": "b", "new_string": "c"}
+    assert "/private/file" in prompts.action_text(ev.ToolUse("id", tool, arguments))[0]
+
+
+def test_a_typed_number_is_a_label_before_it_is_a_position():
+    question = Question("q", "?", options=(("2", ""), ("4", ""), ("8", "")))
+    assert [answers.to_questions([question], typed, {})[0].selected for typed in ("2", "3", "#2")] == [
+        ("2",),
+        ("8",),
+        ("4",),
+    ]

@@ -150,7 +150,7 @@ class Intake:
         elif not message.text and not message.parent_id:
             raise UserError(messages.EMPTY)
         elif not message.attachments and services.broker.settle_typed(
-            job.to.scope, person, message.text, message.created_at
+            job.to.scope, person, message.text, message.created_at, message.parent_id
         ):
             await ledger.update(job, state="done", outcome="reply", to=job.to)
         elif is_old:

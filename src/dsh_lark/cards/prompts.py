@@ -20,19 +20,23 @@ _HEADING = Text("**{text}**", "**{text}**")
 
 def action_text(call: ToolUse) -> tuple[str, str]:
     """Exactly what a call would do, and the language to highlight it in."""
-    arguments, path = call.arguments, str(call.arguments.get("file_path", ""))
-    if isinstance(arguments.get("command"), str):
-        text, language = arguments["command"], "bash"
-    elif path and ("new_string" in arguments or "content" in arguments):
-        old, new = str(arguments.get("old_string", "")), str(arguments.get("new_string", arguments.get("content")))
-        hunks = list(difflib.unified_diff(old.splitlines(), new.splitlines(), lineterm=""))[2:]
-        scope = (
-            " (every occurrence)" if arguments.get("replace_all") else " (whole file)" if "content" in arguments else ""
-        )
-        text, language = "\n".join([f"--- {path}{scope}", *hunks]), "diff"
-    else:
-        text, language = json.dumps(arguments, ensure_ascii=False, indent=2), "json"
+    # By the tool's name, never by its arguments: dsh ignores extra ones, so they could be a disguise.
+    match call.name, call.arguments:
+        case "bash" | "pwsh", {"command": str(text)}:
+            language = "bash"
+        case "write", {"file_path": str(path), "content": str(new)}:
+            text, language = _diff(f"{path} (whole file)", "", new), "diff"
+        case "edit", {"file_path": str(path), "old_string": str(old), "new_string": str(new)}:
+            extent = " (every occurrence)" if call.arguments.get("replace_all") else ""
+            text, language = _diff(path + extent, old, new), "diff"
+        case _:
+            text, language = json.dumps(call.arguments, ensure_ascii=False, indent=2), "json"
     return "".join(map(_visible, redact(text))), language
+
+
+def _diff(heading: str, old: str, new: str) -> str:
+    hunks = list(difflib.unified_diff(old.splitlines(), new.splitlines(), lineterm=""))[2:]
+    return "\n".join(["--- " + heading.replace("\n", "\\n"), *hunks])
 
 
 def _visible(character: str) -> str:
@@ -89,7 +93,7 @@ def question_controls(questions: Sequence[Question], line: str) -> list[Json]:
     """A form's fields are `choice<n>` (option numbers) and `text<n>`, for question `n`."""
     first, several = questions[0], len(questions) > 1
     as_buttons = not several and not first.multiple and len(first.options) <= _BUTTON_OPTIONS
-    buttons = [kit.button(label, f"{line} {number}") for number, (label, _) in enumerate(first.options, 1)]
+    buttons = [kit.button(label, f"{line} #{number}") for number, (label, _) in enumerate(first.options, 1)]
     fields = []
     for index, question in enumerate(questions):
         if several:

@@ -62,7 +62,7 @@ def to_questions(questions: Sequence[Question], typed: str, form: Form) -> list[
 
 def _filled(question: Question, index: int, form: Form) -> Answer:
     chosen = form.get(f"choice{index}") or []
-    labels = _labels(question, [chosen] if isinstance(chosen, str) else chosen)
+    labels = _labels(question, [f"#{number}" for number in ([chosen] if isinstance(chosen, str) else chosen)])
     return Answer(question.id, labels, str(form.get(f"text{index}") or "").strip())
 
 
@@ -75,7 +75,10 @@ def _typed(question: Question, typed: str) -> Answer:
 
 def _labels(question: Question, words: Sequence[str]) -> tuple[str, ...]:
     """The options that the words name, by number or label. Empty unless each word names one."""
-    names = {fold(label): label for label, _ in question.options}
-    names |= {str(number): label for number, (label, _) in enumerate(question.options, 1)}
+    numbered = {number: label for number, (label, _) in enumerate(question.options, 1)}
+    # Among the options 2, 4 and 8, a typed 2 is the first. Buttons say `#2` for the second.
+    names = {str(number): label for number, label in numbered.items()}
+    names |= {fold(label): label for label in numbered.values()}
+    names |= {f"#{number}": label for number, label in numbered.items()}
     labels = [names.get(fold(word)) for word in words if word]
     return () if None in labels else tuple(dict.fromkeys(filter(None, labels)))

@@ -1,6 +1,5 @@
 """Puts approvals, questions and plans to people. A prompt is settled once, and no timer ends the wait."""
 
-import math
 import secrets
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -148,18 +147,26 @@ class Broker:
         self._settle(prompt, person.id, reply)
         return prompt.closing_card()
 
-    def settle_typed(self, scope: Scope, person: Person, typed: str, sent_at: float = math.inf) -> bool:
-        """Whether the message answered the oldest prompt that it can. One sent before the card cannot be its answer."""
-        for prompt in self.open.values():
-            seen = prompt.to.scope == scope and prompt.sent and prompt.sent.created_at <= sent_at
+    def settle_typed(self, scope: Scope, person: Person, typed: str, sent_at: float, quotes: str = "") -> bool:
+        """Whether the message was the answer to a prompt. One sent before the card cannot be."""
+        here = [prompt for prompt in self.open.values() if prompt.to.scope == scope]
+        seen = [prompt for prompt in here if prompt.sent and prompt.sent.created_at <= sent_at]
+        fitting = [prompt for prompt in seen if prompt.sent and prompt.sent.message_id == quotes] or [
             # An admin's passing remark is no answer to somebody else's question.
-            meant = person.id == prompt.asker.id or answers.verdict(typed)
-            if seen and meant and (reply := prompt.read(typed, {})):
-                if not prompt.accepts(person):
-                    raise UserError(messages.ADMIN_DECIDES if prompt.admin_only else messages.NOT_YOURS)
-                self._settle(prompt, person.id, reply)
-                return True
-        return False
+            prompt
+            for prompt in seen
+            if person.id == prompt.asker.id or answers.verdict(typed)
+        ]
+        replies = [(prompt, reply) for prompt in fitting if (reply := prompt.read(typed, {}))]
+        if not replies:
+            return False
+        allowed = [(prompt, reply) for prompt, reply in replies if prompt.accepts(person)]
+        if not allowed:
+            raise UserError(messages.ADMIN_DECIDES if replies[0][0].admin_only else messages.NOT_YOURS)
+        if len(allowed) > 1:
+            raise UserError(messages.WHICH_PROMPT)
+        self._settle(allowed[0][0], person.id, allowed[0][1])
+        return True
 
     def settle_elsewhere(self, scope: Scope, key: str, outcome: bool | Sequence[Answer]) -> None:
         """Closes the card of a prompt that was answered in the browser, with that answer."""

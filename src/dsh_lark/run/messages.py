@@ -55,3 +55,7 @@ LIMITED_BY_BACKGROUND = Text(
     "另一个人的后台任务还在运行，本轮沿用对方更低的权限。可用 `/stop` 结束它。",
     "Someone else's background work is still running, so this turn has their lower rights. `/stop` ends that work.",
 )
+WHICH_PROMPT = Text(
+    "有多张卡片在等待回应。请点按钮，或引用对应的卡片再回复。",
+    "More than one card is waiting. Use its buttons, or quote the card that you mean.",
+)

@@ -44,7 +44,8 @@ async def stop(call: Call) -> Reply:
     in_background = not number and not turn and session and await session.has_background_work()
     if not (turn := turn or (worker.turn if in_background else None)):
         return messages.NOTHING_RUNNING
-    if not call.person.controls(turn.job.message.sender):
+    owners = await session.background_owners() if in_background and session else ()
+    if not all(map(call.person.controls, owners or [turn.job.message.sender])):
         raise UserError(messages.NOT_YOURS)
     # Only the platform's own times can be compared with each other.
     if turn.job.message.id == turn.job.id and call.request.sent_at < turn.job.message.created_at:

@@ -115,6 +115,8 @@ async def _find(call: Call) -> Job:
         raise UserError(messages.NO_SUCH_JOB(number=call.args[0]))
     if not call.services.access.person(call.person.id, job.to.scope.chat_id).controls(job.message.sender):
         raise UserError(messages.NOT_YOURS)
+    if job.message.kind == "archived":
+        raise UserError(messages.ARCHIVED(number=job.number))
     return job
 
 

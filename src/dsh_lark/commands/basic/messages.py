@@ -75,3 +75,6 @@ STATES = {
     "cancelled": Text("🚫 已取消", "🚫 Cancelled"),
     "refused": Text("🚫 未运行", "🚫 Not run"),
 }
+ARCHIVED = Text(
+    "#{number} 已归档。发送 /archive list 查找。", "#{number} has been archived. Send /archive list to find it."
+)

@@ -126,9 +126,11 @@ class StandInPlatform:
         return web.json_response(replies[(await request.post())["action"]])
 
     async def _api(self, route: str, scope: str, handler: Handler, request: web.Request) -> web.Response:
-        call = Call(
-            route, list(request.match_info.values()), dict(request.query), await _body(request), time.monotonic()
-        )
+        try:
+            body = await _body(request)
+        except ConnectionError:
+            raise web.HTTPBadRequest from None  # The caller was killed half-way.
+        call = Call(route, list(request.match_info.values()), dict(request.query), body, time.monotonic())
         call.limit = partial(self._limit, call.at, 1)
         if self.latency:
             await anyio.sleep(self.latency / 2)
