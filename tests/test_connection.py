@@ -103,9 +103,19 @@ async def test_a_silent_socket_is_replaced_and_an_expired_token_renewed(own_bot)
     bot.platform.tokens.clear()
     assert "Heard." in (await room.ask(bot.model.script("Heard."))).text
     assert bot.events.connections >= 2
+    assert len(bot.platform.tokens) == [call.route for call in bot.platform.calls].count("GET /bot/v3/info") == 1
     assert {call.code for call in bot.platform.refused} == {99991663}
     for secret in (bot.platform.app_secret, bot.model.key, "access_key=key", *bot.platform.tokens):
         assert secret not in bot.output
+
+
+async def test_an_idle_bot_spends_no_call(own_bot):
+    own_bot.platform.ping_interval = 0.05
+    bot = await own_bot.start(heartbeat_ms=50)
+    await bot.until(lambda: len(bot.world.entities) == 2, "the spare cards")
+    calls, pings = len(bot.platform.calls), bot.events.pings
+    await bot.until(lambda: bot.events.pings > pings + 40)
+    assert len(bot.platform.calls) == calls
 
 
 async def test_one_connection_an_app_and_clear_start_up_errors(own_bot):

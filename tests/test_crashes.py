@@ -92,7 +92,12 @@ async def test_when_dsh_dies_its_chats_are_told_and_it_restarts(own_bot):
     bot.model.script("Second try.", marker=task)
     await room.click(card, "Retry")
     await room.sees(lambda post: has_ended(post) and "Second try." in post.text)
-    await idle.ask(later := bot.model.script("Yes."))
+    asked = call(
+        "ask_user_question", questions=[{"id": "q", "question": "Still there?", "options": [{"label": "Here"}]}]
+    )
+    message = idle.say(later := bot.model.script(asked, "Yes."))
+    await idle.click(await idle.sees(lambda post: "Here" in post.buttons), "Here")
+    await idle.ending(message)
     assert remembered in (await bot.asked(later)).text
 
 

@@ -24,7 +24,7 @@ class Events:
     def __init__(self, world: World, tasks: TaskGroup) -> None:
         self.sockets: list[web.WebSocketResponse] = []
         self.tickets: set[str] = set()
-        self.connections = 0
+        self.connections = self.pings = 0
         self.most_at_once = 0
         self.acknowledged: set[str] = set()
         """Ids of the messages that the bot has taken."""
@@ -178,9 +178,10 @@ class Events:
         frame = self._frame.FromString(data)
         headers = {header.key: header.value for header in frame.headers}
         if frame.method == 0:
+            self.pings += 1
             frame.headers[0].value = "pong"
             with suppress(ConnectionError):
                 await socket.send_bytes(frame.SerializeToString())
         elif headers["message_id"] in self._acks:
             self._acks[headers["message_id"]] = json.loads(frame.payload)
-            self._world.changed.notify()
+        self._world.changed.notify()
