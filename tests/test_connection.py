@@ -112,7 +112,7 @@ async def test_a_silent_socket_is_replaced_and_an_expired_token_renewed(own_bot)
 async def test_an_idle_bot_spends_no_call(own_bot):
     own_bot.platform.ping_interval = 0.05
     bot = await own_bot.start(heartbeat_ms=50)
-    await bot.until(lambda: len(bot.world.entities) == 2, "the spare cards")
+    await bot.until(lambda: len(bot.platform.calls) == 3, "two spare cards and the bot's own id")
     calls, pings = len(bot.platform.calls), bot.events.pings
     await bot.until(lambda: bot.events.pings > pings + 40)
     assert len(bot.platform.calls) == calls

@@ -14,7 +14,7 @@ from dsh_lark.bridge.door import Door
 from dsh_lark.bridge.requests import Commands, Reply, Request
 from dsh_lark.bridge.scopes import Scopes
 from dsh_lark.bridge.services import Services
-from dsh_lark.core.chat import Address, Click, Message, Person, Recall, Role, Scope
+from dsh_lark.core.chat import Address, Click, Message, Person, Recall, Role
 from dsh_lark.core.platform import PlatformError
 from dsh_lark.core.text import Text, UserError, duration
 from dsh_lark.host.logs import explain
@@ -128,7 +128,7 @@ class Intake:
             self._scopes.submit(job)  # It was admitted before a restart.
             return
         message = job.message = await services.lark.chats.with_thread(job.message)
-        job.to = message.address(await self._scope_of(message))
+        job.to = message.address(await services.store.scopes.isolated(message.scope, message.sender))
         person = services.access.person(message.sender, message.chat_id)
         age, freshness = time.time() - message.created_at, services.settings.event_freshness_ms / 1000
         is_old = 0 < freshness < age
@@ -196,13 +196,6 @@ class Intake:
             await self._services.lark.say(to, reply, key=key)
         elif reply:
             await self._services.lark.send_card(to, reply, key=key)
-
-    async def _scope_of(self, message: Message) -> Scope:
-        scope = message.scope
-        isolation = (await self._services.store.scopes.settings(scope.chat)).isolation
-        if isolation == "topic" or (scope.thread_id and (await self._services.store.scopes.settings(scope)).parent):
-            return scope
-        return replace(scope.chat, member=message.sender if isolation == "member" and scope.is_group else "")
 
     async def _within_rate(self, person: Person) -> bool:
         rate = self._rates.setdefault(person.id, AsyncLimiter(limits.MESSAGES_PER_MINUTE))

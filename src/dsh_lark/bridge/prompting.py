@@ -181,11 +181,7 @@ class _Draft:
         adapter, route = self._services.adapter, self._plan.route
         if not {Capability.IMAGES, Capability.MODELS} <= adapter.capabilities:
             return Capability.IMAGES in adapter.capabilities
-        fitting = [
-            model
-            for model in await adapter.models()
-            if route.model in ("", model.id) and route.provider in ("", model.provider)
-        ]
+        fitting = [model for model in await adapter.models() if route.fits(model)]
         return bool(fitting) and fitting[0].takes_images
 
 

@@ -32,7 +32,7 @@ async def open_session(services: Services, conversation: Conversation, plan: Pla
         session = await conversation.open(spec)
     except SessionUnusable as error:
         if error.problem == "corrupt":
-            copy = await anyio.to_thread.run_sync(_copy_aside, services, spec.id)
+            copy = await anyio.to_thread.run_sync(_copy_aside, services, error.stored_as or spec.id)
             plan.run.tell(messages.SESSION_CORRUPT(path=copy))
         elif error.problem == "missing":
             plan.run.tell(messages.SESSION_MISSING)

@@ -3,7 +3,7 @@
 import json
 import sqlite3
 import time
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -56,6 +56,19 @@ class Scopes:
         )
         await self._database.write(sql, scope.key, json.dumps(changes), json.dumps(changes))
 
+    async def change_for_all(self, chat: Scope, **changes: Any) -> None:
+        """Changes a chat's choices, and takes back those of its members that would outrank them."""
+        await self.change(chat, **changes)
+        sql = "UPDATE scopes SET settings = json_patch(settings, ?) WHERE instr(scope, ?) = 1"
+        await self._database.write(sql, json.dumps(dict.fromkeys(changes)), f"{chat.key}::")
+
+    async def isolated(self, place: Scope, sender: str) -> Scope:
+        """The scope for what someone says in a chat or thread, under the chat's present isolation."""
+        isolation = (await self.settings(place.chat)).isolation
+        if isolation == "topic" or (place.thread_id and (await self.settings(place)).parent):
+            return place
+        return replace(place.chat, member=sender if isolation == "member" and place.is_group else "")
+
 
 @dataclass(frozen=True, slots=True)
 class SessionRecord:
@@ -92,6 +105,12 @@ class Sessions:
             _choose(connection, scope, workspace, spec)
 
         await self._database.transaction(record)
+
+    async def of_others(self, scope: Scope) -> set[str]:
+        """The ids of other scopes' present sessions, and for a group their earlier ones too."""
+        table = "sessions" if scope.is_group else "current_sessions"
+        sql = f"SELECT id FROM {table} WHERE scope != ? EXCEPT SELECT id FROM current_sessions WHERE scope = ?"
+        return {row["id"] for row in await self._database.rows(sql, scope.key, scope.key)}
 
     async def recent(self, scope: Scope, count: int) -> list[SessionRecord]:
         found = await self._database.rows(
