@@ -3,7 +3,7 @@
 from dsh_lark.demo.model import call
 
 
-async def test_a_permission_lasts_one_turn_and_the_workspace_env_file_is_not_read(own_bot):
+async def test_a_permission_lasts_one_turn_the_workspace_env_file_is_not_read_and_a_corrupt_log_heals(own_bot):
     bot, outside = await own_bot.start(adapter="headless", max_tokens=777), own_bot.rig.folder / "outside.txt"
     (bot.workspace / ".env").write_text("EDITOR=vi\n")  # dsh refuses to start beside such a file.
     room = bot.direct()
@@ -21,3 +21,12 @@ async def test_a_permission_lasts_one_turn_and_the_workspace_env_file_is_not_rea
     assert not outside.exists()
 
     assert "commands" in (await room.command("/plan")).text
+
+    (log,) = (bot.home / "dsh" / "sessions").glob("*/*/session.*jsonl*")
+    whole = log.read_bytes()
+    log.write_bytes(damaged := whole[: len(whole) // 2] + b"garbage" * 8 + whole[len(whole) // 2 + 56 :])
+    assert "log is damaged" in (await room.ask("hello")).text
+    healed = await room.ask(bot.model.script("Healed."))
+    (copy,) = (bot.state / "damaged-sessions").glob(f"*/{log.name}")
+    assert copy.read_bytes() == damaged
+    assert "Healed." in healed.text and copy.parent.name in healed.text

@@ -101,11 +101,13 @@ async def test_a_takeover_explains_itself_once_and_keeps_retrying(machine):
 
 
 async def test_a_daemon_started_by_hand_gets_the_connection_even_from_safe_mode(machine):
+    write_private(providers := machine.state / "providers.json", "{broken")
     await taken_over(machine)
     chat = machine.admin
     chat.say("/safemode")
     running = chat.say(task := machine.model.script(Step("Looking.", hold=anyio.Event())))
-    await machine.asked(task)
+    assert str(providers) in (request := await machine.asked(task)).system + request.text
+    providers.unlink()
     set_format(machine, 0)
     await machine.start()
     assert "Safe mode has ended" in (await chat.ending(running)).text
@@ -155,15 +157,23 @@ async def test_safe_mode_repairs_a_broken_dsh_beside_a_corrupt_database(machine)
 
 async def test_with_no_guardian_the_daemon_becomes_one_and_safe_mode_borrows_its_provider(machine):
     acme = {"protocol": "anthropic-messages", "base_url": machine.model.url, "models": {"m1": {}}}
-    stored = {"providers": {"acme": acme}, "default": {"provider": "acme", "model": "m1"}}
-    write_private(machine.state / "providers.json", json.dumps(stored))
-    await machine.start(guardian_safe_timeout_ms=3000, dsh_command="/bin/false", LARK_ACME_API_KEY=machine.model.key)
+    write_private(machine.state / "providers.json", json.dumps({"providers": {"acme": acme}}))
+    keys = {"DEEPSEEK_API_KEY": None, "LARK_ACME_API_KEY": machine.model.key}
+    await machine.start(guardian_safe_timeout_ms=3000, dsh_command="/bin/false", **keys)
     chat = machine.admin
     chat.say("/safemode")
     await chat.sees("Safe mode is ready (sdk)")
     assert machine.presence.find("guardian").pid == machine.process.pid
     assert "Timed out" in (await chat.ask(task := machine.model.script(Step(hold=anyio.Event())))).text
     assert (await machine.asked(task)).body["model"] == "m1"
+
+
+async def test_sigterm_during_the_hand_over_ends_the_daemon(machine):
+    await machine.start()
+    machine.admin.say("/safemode")
+    await machine.until(lambda: not machine.events.sockets, "the daemon to let go")
+    machine.process.terminate()
+    await machine.eventually(lambda: machine.process.returncode is not None, "the process to end")
 
 
 async def test_safe_mode_falls_back_to_headless_and_works_with_a_locked_keyring(machine, folder):

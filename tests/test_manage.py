@@ -12,10 +12,12 @@ from zoneinfo import ZoneInfo
 import anyio
 import pytest
 from harness import ADMIN, MEMBER, OTHER, STRANGER, USER, has_ended
+from work_helpers import repository
 
 from dsh_lark.bridge.manage import timetable
 from dsh_lark.bridge.manage.meter import thrift
 from dsh_lark.bridge.manage.shelf import Shelf
+from dsh_lark.commands.manage.when import read_timetable
 from dsh_lark.commands.table import TABLE
 from dsh_lark.core.chat import Address, Message, Scope
 from dsh_lark.core.text import UserError
@@ -63,6 +65,34 @@ async def test_a_role_shapes_the_prompt_and_limits_the_tools_of_subagents_too(bo
     assert "write" in {tool["name"] for tool in (await bot.asked(task)).body["tools"]}
 
 
+async def test_an_admins_restriction_binds_every_member_and_any_other_says_how_far_it_reaches(bot):
+    group, admin = bot.group(), bot.direct()
+    await admin.command("/role save quiet Quiet")
+    await group.command("/isolation member")
+    assert "you only" in (await group.command("/permission workspace-write", USER)).text
+    assert "everyone in this group" in (await group.command("/permission read-only")).text
+    assert "everyone in this group" in (await group.command("/role set quiet")).text
+    await group.command("/permission full confirm")
+    for person in (USER, MEMBER):
+        status = (await group.command("/status", person)).text
+        assert "read-only" in status and "Quiet" in status
+    assert "this thread only" in (await bot.group(allowed=False, mode="topic").command("/permission read-only")).text
+    await admin.command("/role remove quiet")
+
+
+@pytest.mark.parametrize("line", ["/invite list", "/providers", "/key set"])
+async def test_private_matters_stay_out_of_groups(bot, line):
+    assert "in a direct chat" in (await bot.group(allowed=False).command(line)).text
+
+
+async def test_status_names_the_worktrees_branch_after_a_new_session(bot):
+    room = bot.direct()
+    await room.command(f"/cd {repository(bot.folder())}")
+    await room.ask(bot.model.script("Fine."))
+    await room.command("/new")
+    assert "**Branch** dsh" in (await room.command("/status")).text
+
+
 async def test_an_adapter_without_a_gate_refuses_a_role_with_tools(own_bot):
     room = (await own_bot.start()).direct()
     await room.command("/role save reader Reader --tools read")
@@ -105,6 +135,7 @@ async def test_invitations_take_effect_at_once_and_persist(own_bot):
 
     guest = bot.direct(STRANGER)
     await guest.command("/cron add @daily Carry on")
+    await group.command("/cron add @daily Carry on", STRANGER)
     running = guest.say(bot.model.script(Step("Working", hold=anyio.Event())))
     await guest.sees("Working")
     await bot.direct().command(f"/invite remove {STRANGER}")
@@ -113,7 +144,8 @@ async def test_invitations_take_effect_at_once_and_persist(own_bot):
     await bot.stop()
     sql(bot, "UPDATE schedules SET due_at = 1")
     await bot.start(admins=None)
-    await guest.sees("its creator may no longer")
+    await guest.sees("its creator is no longer")
+    await group.sees("its creator is no longer")
     assert "Role: admin" in (await bot.direct(MEMBER).command("/whoami")).text
     assert not any("Carry on" in request.text for request in bot.model.requests)
 
@@ -172,13 +204,25 @@ async def test_a_missed_schedule_runs_once_in_its_thread_and_a_paused_one_not_at
     listing = await group.command("/cron list", USER)
     assert "Only its creator" in await group.click(listing, "Pause", OTHER)
     await group.command("/cron pause 2", USER)
+    moved, split = bot.direct(), bot.group()
+    elsewhere, endless = bot.model.script("Done."), bot.model.script(Step("Working", hold=anyio.Event()))
+    await moved.command(f"/cron add @weekly {elsewhere}")
+    await moved.command(f"/cd {bot.folder()}")
+    await split.command(f"/cron add @weekly {endless}", USER)
+    await split.command("/isolation member")
     await bot.stop()
     sql(bot, "UPDATE schedules SET due_at = due_at - 5 * 86400 WHERE number < 3")
+    sql(bot, "UPDATE schedules SET due_at = 1 WHERE number > 3")
     sql(bot, "UPDATE schedules SET due_at = ? WHERE number = 3", due := time.time() + 3)
     await bot.start()
     assert (await group.sees(has_ended)).thread_id == added.thread_id
     assert (await bot.asked(soon)).at - time.monotonic() + time.time() >= due
     assert (len(bot.model.asked(missed)), len(bot.model.asked(paused))) == (1, 0)
+    await moved.sees("the workspace here has changed")
+    assert bot.model.asked(elsewhere) == []
+    running = await split.sees("Working")
+    split.say("/stop", USER)
+    await bot.until(lambda: "⏹ Stopped" in running.text)
     assert sql(bot, "SELECT due_at > ? FROM schedules WHERE number = 1", time.time()) == [(1,)]
     assert "next at" in (await group.command("/cron resume 2", USER)).text
     await group.command("/cron remove 1")
@@ -190,13 +234,14 @@ async def test_a_missed_schedule_runs_once_in_its_thread_and_a_paused_one_not_at
     [
         ("*/15 9-17 * * MON-FRI go on", "*/15 9-17 * * mon-fri"),
         ("＊／５　＊　＊　＊　＊　go on", "*/5 * * * *"),
+        ("`0 9 * * 1` go on", "0 9 * * 1"),
         ("Weekdays 09:05 go on", "5 9 * * 1-5"),
         ("每周日18:00go on", "0 18 * * 0"),
         ("@hourly go on", "0 * * * *"),
     ],
 )
 def test_a_timetable_is_read_as_people_type_it(typed, expression):
-    assert timetable.read(typed) == (expression, "go on")
+    assert read_timetable(typed) == (expression, "go on")
 
 
 @pytest.mark.parametrize(
@@ -204,7 +249,7 @@ def test_a_timetable_is_read_as_people_type_it(typed, expression):
 )
 def test_a_bad_timetable_is_refused(typed):
     with pytest.raises(UserError, match="five fields"):
-        timetable.read(typed)
+        read_timetable(typed)
 
 
 def test_a_daily_schedule_runs_once_on_the_night_the_clocks_go_back():

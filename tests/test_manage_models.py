@@ -91,7 +91,7 @@ async def test_the_wizard_adds_a_provider_that_serves_the_next_turn_and_disturbs
 
     card = await room.command("/provider add")
     await room.click(card, "openai-completions")
-    answers = {"id": "Acme", "url": f" {acme.url}/v1/chat/completions/ ", "models": "big，small"}
+    answers = {"id": "Acme", "url": f" {acme.url}/v1/chat/completions/ ", "models": "“big”，“small”"}
     await room.click(card, "Next", form={**answers, "id": "no good"})
     assert "starts with a letter" in card.text
     await room.click(card, "Next", form=answers)
@@ -197,6 +197,11 @@ async def test_background_work_keeps_its_runtime_and_the_user_is_told(own_bot, a
     assert "keeps the earlier keys" in (await room.ask(bot.model.script("Still here."))).text
     await room.command("/stop")
     assert "Still here." in (await served(room, acme)).text
+
+    acme.key = bot.model.key  # It now accepts only the environment's key, which is not meant for it.
+    assert "deepseek-official: not set" in (await room.command("/key remove deepseek")).text
+    assert "❌ Failed" in (await room.ask(acme.script("Leaked."))).text
+    assert "rejected the key" in (await bot.direct().command("/model add deepseek/other")).text
 
 
 @pytest.mark.parametrize(

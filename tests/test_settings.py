@@ -48,6 +48,17 @@ def test_flags_then_variables_then_dotenv_then_config(home, monkeypatch):
     assert Access(settings).lists["admins"] == {"ou_stored", "ou_env"}
 
 
+def test_the_active_profile_is_found_as_typed_or_the_error_names_the_profiles(home):
+    stored = config(workspaces={"default": " /srv/code "})
+    (home / "config.json").write_text(stored.replace('"work"', '" Ｗork "', 1), "utf-8")
+    settings = load_settings(home=home)
+    assert (settings.profile, str(settings.workspace)) == ("work", "/srv/code")
+    (home / "config.json").write_text(stored.replace('"work"', '"wrok"', 1))
+    with pytest.raises(UserError, match="its profiles are: work"):
+        load_settings(home=home)
+    assert load_settings(home=home, profile="work").profile == "work"
+
+
 def test_a_dotenv_in_the_current_folder_is_never_read(home, monkeypatch):
     (project := home / "project").mkdir()
     (project / ".env").write_text("DSH_LARK_ADMINS=ou_intruder")

@@ -1,22 +1,23 @@
 """Adapters that drive an agent. Each is imported only when chosen."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from importlib import import_module
 
 from dsh_lark.agents import providers
 from dsh_lark.agents.renewal import RenewingAdapter
 from dsh_lark.config.load import agent_environment
-from dsh_lark.config.providers import ProviderFile
+from dsh_lark.config.providers import BUILT_IN, Catalogue, ProviderFile, built_in_key, key_variable
 from dsh_lark.config.secrets import MODEL_KEY, Secrets
 from dsh_lark.config.settings import Settings
 from dsh_lark.core.agent import Adapter, Route, ToolSpec
 from dsh_lark.dsh.launch import Launch, bundled
 
 
-def launch_for(settings: Settings) -> Launch:
+def launch_for(settings: Settings, catalogue: Catalogue | None = None) -> Launch:
     """It may block on the keyring."""
-    catalogue, environment = ProviderFile(settings).read(), agent_environment(settings)
-    keys = providers.keys(catalogue, environment, Secrets(settings).get(MODEL_KEY))
+    catalogue, environment = catalogue or ProviderFile(settings).read(), agent_environment(settings)
+    keys = providers.keys(catalogue, environment, built_in_key(settings, catalogue.providers[BUILT_IN], environment))
     custom = settings.dsh_command or settings.dsh_args
     return Launch(
         home=settings.dsh_dir,
@@ -25,10 +26,24 @@ def launch_for(settings: Settings) -> Launch:
         owner=str(settings.state_dir),
         grace=settings.stop_grace_ms / 1000,
         program=(settings.dsh_command or bundled(), *settings.dsh_args) if custom else (),
-        route=catalogue.default or Route(settings.provider, settings.model),
+        route=_default_route(settings, catalogue, {**environment, **keys}),
         max_tokens=settings.max_tokens,
         overlay=providers.overlay(catalogue, keys),
     )
+
+
+def _default_route(settings: Settings, catalogue: Catalogue, variables: Mapping[str, str]) -> Route:
+    """With nothing chosen and no DeepSeek key, only an added provider can answer."""
+    chosen = catalogue.default or Route(settings.provider, settings.model)
+    added = next((Route(model.provider, model.id) for model in catalogue.models() if model.provider != BUILT_IN), None)
+    if chosen != Route() or not added:
+        return chosen
+    # A key in a locked keyring counts, or prompts would go to another provider unasked.
+    has_key = {MODEL_KEY, key_variable(BUILT_IN)} & {*variables, *Secrets(settings).names()}
+    with suppress(OSError):
+        if MODEL_KEY.encode() in (settings.dsh_dir / ".credentials.yaml").read_bytes():
+            return chosen
+    return chosen if has_key else added
 
 
 def create_adapter(name: str, settings: Settings, launch: Launch, tools: Sequence[ToolSpec] = ()) -> Adapter:

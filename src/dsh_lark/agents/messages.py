@@ -5,3 +5,8 @@ NOT_RENEWED_YET = Text(
     "Work is still running, so this turn keeps the earlier keys and providers. The new ones apply once it ends, or "
     "after /stop.",
 )
+HEALS_NEXT_TURN = Text(
+    "会话日志已损坏。请重发消息或点「重试」：我会先备份日志，再开始新会话。",
+    "The session's log is damaged. Send your message again or press Retry, and I will copy the log aside and start a "
+    "new session.",
+)

@@ -8,10 +8,10 @@ from dsh_lark.core.chat import Json
 _EFFORTS = {"off": None, "low": "low", "medium": "medium", "high": "high"}
 
 
-def keys(catalogue: Catalogue, environment: Mapping[str, str], stored_built_in: str) -> dict[str, str]:
+def keys(catalogue: Catalogue, environment: Mapping[str, str], built_in_key: str) -> dict[str, str]:
     """Variables to add to dsh's environment."""
     added = {key_variable(name): environment.get(key_name(name), NO_KEY) for name in _added(catalogue)}
-    return {**added, key_variable(BUILT_IN): stored_built_in} if stored_built_in else added
+    return {**added, key_variable(BUILT_IN): built_in_key} if built_in_key else added
 
 
 def overlay(catalogue: Catalogue, variables: Mapping[str, str]) -> list[Json]:

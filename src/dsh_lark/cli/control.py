@@ -26,8 +26,7 @@ class Control:
     def __init__(self, settings: Settings) -> None:
         logs.silence()
         self.settings, self.presence = settings, Presence(settings.state_dir)
-        self.where = ("--home", str(settings.home), "--profile", settings.profile)
-        argv = (*PROGRAM, "guardian", "run", "--service", *self.where)
+        argv = (*PROGRAM, "guardian", "run", "--service", *settings.flags)
         self.service = service_for(settings.home, settings.profile, argv, environment.search_path())
 
     def say(self, text: Text) -> None:
@@ -64,7 +63,7 @@ class Control:
             end(old)
         if self.settings.guardian_disabled and not self.presence.holds("guardian"):
             self.presence.ask("")
-            launched = None if self.presence.holds("daemon") else self.presence.launch("daemon", self.where)
+            launched = None if self.presence.holds("daemon") else self.presence.launch("daemon", self.settings.flags)
         self._await_connection(launched)
 
     def restart_daemon_alone(self) -> None:
@@ -132,12 +131,12 @@ class Control:
         if self.presence.holds("guardian"):
             return None
         if not self.service.file.exists():
-            return self.presence.launch("guardian", self.where)
+            return self.presence.launch("guardian", self.settings.flags)
         with suppress(UserError):
             output_of(*self.service.start)
             return None
         self.say(messages.WITHOUT_SERVICE)
-        return self.presence.launch("guardian", ("--service", *self.where))
+        return self.presence.launch("guardian", ("--service", *self.settings.flags))
 
     def _await_connection(self, launched: psutil.Process | None) -> None:
         def outcome() -> str:

@@ -148,7 +148,7 @@ class Doctor:
         return "ok", messages.WORKSPACE_OK(path=path)
 
     def _database(self) -> tuple[Status, Text]:
-        path = self._settings.state_dir / "state.db"
+        path = self._settings.database_file
         known = max(int(step.name[:3]) for step in (files("dsh_lark.store") / "migrations").iterdir())
         try:
             verdict = ask_database(path, "PRAGMA quick_check") or "ok"
@@ -163,7 +163,7 @@ class Doctor:
 
     def _files(self) -> tuple[Status, Text]:
         home, state = self._settings.home, self._settings.state_dir
-        private = (home / "config.json", home / ".env", state, *state.glob("*.json"), state / "state.db")
+        private = (home / "config.json", home / ".env", state, *state.glob("*.json"), self._settings.database_file)
         exposed = [path for path in private if os.name != "nt" and path.exists() and path.stat().st_mode & 0o077]
         if exposed:
             return "fail", messages.FILES_EXPOSED(command=shown("chmod", "go-rwx", *exposed))

@@ -53,7 +53,11 @@ def run(settings: "Settings", background: bool) -> None:
         settings = Wizard(settings).run()
     gc.disable()  # Until the daemon is up: collecting during its imports frees nothing, and takes a tenth of the time.
     from dsh_lark.daemon import process
+    from dsh_lark.host.signals import signalled_again
 
     process.run(settings, background=background)
     if presence.asked()["wish"] == "safe" and not presence.holds("guardian"):
-        guard(settings, background=background)
+        if signalled_again():
+            presence.ask("")
+        else:
+            guard(settings, background=background)

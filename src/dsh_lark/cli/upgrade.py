@@ -27,7 +27,7 @@ class Upgrade:
         self._control, self._settings = control, control.settings
         self._yes, self._restart, self._guardian = yes, restart, guardian
         self._installation = Installation()
-        self._database = self._settings.state_dir / "state.db"
+        self._database = self._settings.database_file
 
     def run(self, package: str | None, *, check: bool, force: bool) -> None:
         offer = source.named(package) if package is not None else source.newest(self._settings.upgrade_registry)
@@ -84,8 +84,8 @@ class Upgrade:
         if backup.exists() and self._format() != before:
             self._control.stop()
             aside = f"{self._database}.newer-{time.time_ns()}"
-            for file in self._database.parent.glob("state.db*"):
-                if (suffix := file.name.removeprefix("state.db")) in ("", "-wal", "-shm"):
+            for file in self._database.parent.glob(f"{self._database.name}*"):
+                if (suffix := file.name.removeprefix(self._database.name)) in ("", "-wal", "-shm"):
                     file.rename(aside + suffix)
             shutil.copy(backup, self._database)
             self._control.say(messages.DATABASE_RESTORED(path=aside))
@@ -99,7 +99,7 @@ class Upgrade:
     def _failures(self) -> dict[str, Text]:
         return {
             check["name"]: Text("{zh}", "{en}", check["detail"])
-            for check in anyio.run(examine, self._settings.home, self._settings.profile)
+            for check in anyio.run(examine, self._settings.flags)
             if check["status"] == "fail" and check["name"] not in _OF_THE_OLD_PROCESSES
         }
 

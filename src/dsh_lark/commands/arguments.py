@@ -12,7 +12,7 @@ from dsh_lark.core.text import Text, UserError, clip, fold, join
 _LONGEST_NUMBER = 9
 _LONGEST_WITH_OPTIONS = 6000
 # Phone keyboards curl quotes, often the wrong way round, and join two hyphens into a long dash.
-_QUOTED = r"""["“”„＂].*?["“”＂]|['‘’＇].*?['‘’＇]|「.*?」"""
+_QUOTED = r"""["“”„＂].*?["“”＂]|['‘’＇].*?['‘’＇]|「.*?」|`.*?`"""
 _TOKEN = re.compile(
     rf"(?:[-－]{{2}}|[—–−―]{{1,2}})(?P<option>[A-Za-zＡ-Ｚａ-ｚ][A-Za-zＡ-Ｚａ-ｚ-]*)[=＝]?|(?P<quoted>{_QUOTED})(?!\S)|\S+",
     re.DOTALL,
@@ -50,8 +50,8 @@ def unquote(text: str) -> str:
 
 
 def listed(text: str) -> list[str]:
-    """The items of a list, however they are separated."""
-    return list(dict.fromkeys(re.findall(r"[^\s,，、;；]+", text)))
+    """The items of a list, however they are separated or quoted."""
+    return list(dict.fromkeys(re.findall(r"""[^\s,，、;；"'“”‘’`]+""", text)))
 
 
 def suggestion(typed: str, known: Iterable[str]) -> Text | str:

@@ -48,6 +48,10 @@ class Dispatcher:
         command, rest = self._find(request.line)
         if request.person.role < command.role:
             raise UserError(messages.NEEDS_ROLE(name=command.name, role=messages.ROLES[command.role]))
+        if command.direct_only and request.to.scope.is_group:
+            # Not every key can be told by its shape.
+            advice = [messages.IF_A_KEY] * bool(command.secret and rest)
+            raise UserError(join(" ", [messages.DIRECT_ONLY(name=command.name), *advice]))
         if command.needs:
             self._services.adapter.require(command.needs)
         return await command.handler(

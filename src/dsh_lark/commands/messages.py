@@ -33,3 +33,14 @@ BARE_KEY = Text(
     "That looks like a key, so I neither saved it nor sent it to the model. Recall the message. An admin can send "
     "/key set and use its password field.",
 )
+DIRECT_ONLY = Text(
+    "/{name} 涉及不宜在群里公开的内容，请在与我的私聊里发送。",
+    "/{name} deals with things that a group should not see, so send it in a direct chat with me.",
+)
+IF_A_KEY = Text(
+    "我没有保存任何内容。如果消息里有密钥，请撤回消息，并到服务商处作废和更换密钥。",
+    "Nothing was saved. If your message holds a key, recall it and rotate the key with its provider.",
+)
+FOR_EVERYONE = Text("对本群所有人生效。", " This applies to everyone in this group.")
+FOR_THIS_THREAD = Text("仅对这个话题生效。", " This applies to this thread only.")
+FOR_YOU = Text("仅对你自己生效。", " This applies to you only.")

@@ -9,6 +9,7 @@ from dsh_lark.bridge.requests import Reply, Request
 from dsh_lark.bridge.scopes import Scopes
 from dsh_lark.bridge.services import Services
 from dsh_lark.bridge.worker import Worker
+from dsh_lark.commands import messages
 from dsh_lark.core.agent import Capability
 from dsh_lark.core.chat import Card, Decision, Person, Role, Scope
 from dsh_lark.core.text import Text
@@ -32,6 +33,8 @@ class Command:
     """It exists for buttons, and help leaves it out."""
     secret: bool = False
     """Its arguments are never stored, nor repeated in an error."""
+    direct_only: bool = False
+    """It takes or shows something that a group should not see."""
     options: tuple[str, ...] = ()
     """Such as `--model ID`, or `--images` for a switch. They follow the arguments, and their values may be quoted."""
 
@@ -84,6 +87,14 @@ class Call:
 
     async def choose(self, **changes: object) -> None:
         await self.services.store.scopes.change(self.scope, **changes)
+
+    async def restrict(self, **changes: object) -> Text | str:
+        """Like `choose`, but an admin's choice binds every member. Returns a sentence to append, on its reach."""
+        if self.scope.member and self.person.role is Role.ADMIN:
+            await self.services.store.scopes.change_for_all(self.scope.chat, **changes)
+            return messages.FOR_EVERYONE
+        await self.choose(**changes)
+        return messages.FOR_THIS_THREAD if self.scope.thread_id else messages.FOR_YOU if self.scope.member else ""
 
     async def post(self, reply: Text | Card) -> None:
         """Sends a new message, where returning the reply to a click would give a toast or replace the card."""

@@ -9,7 +9,7 @@ from filelock import FileLock
 
 from dsh_lark.config import messages
 from dsh_lark.core.chat import Json
-from dsh_lark.core.text import UserError
+from dsh_lark.core.text import UserError, fold
 from dsh_lark.host.files import decode, private_dir, write_private
 
 _SECTIONS = ("accounts", "workspaces", "preferences", "access")
@@ -52,7 +52,13 @@ class ConfigFile:
         self.path = home / "config.json"
 
     def active_profile(self) -> str:
-        return str(read_json(self.path).get("activeProfile") or "default")
+        document = read_json(self.path)
+        named, known = str(document.get("activeProfile") or "").strip(), self._section(document, "profiles")
+        if not named or not known or named in known:
+            return named or "default"
+        if found := next((name for name in known if fold(name) == fold(named)), None):
+            return found
+        raise UserError(messages.NO_SUCH_PROFILE(path=self.path, name=named, known=", ".join(known)))
 
     def profile(self, name: str) -> Json:
         """The profile, with each of its sections present."""

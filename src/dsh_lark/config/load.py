@@ -22,7 +22,7 @@ def load_settings(**flags: Any) -> Settings:
     outer = _validate(given)
     explicit = {**_prefixed(read_dotenv(outer.home)), **outer.model_dump(exclude_unset=True), "home": outer.home}
     config = ConfigFile(outer.home)
-    explicit.setdefault("profile", config.active_profile())
+    explicit["profile"] = explicit.get("profile") or config.active_profile()
     stored = _stored(config, explicit["profile"])
     if explicit.get("app_id", stored.get("app_id")) != stored.get("app_id"):
         stored.pop("app_secret", None)  # It belongs to another app.
@@ -85,7 +85,8 @@ def _stored(config: ConfigFile, name: str) -> dict[str, Any]:
         "stop_grace_ms": profile["preferences"].get("stopGraceMs"),
         "run_timeout_ms": profile["preferences"].get("runTimeoutMs"),
     }
-    return {key: value for key, value in values.items() if value not in (None, "")}
+    stripped = {key: value.strip() if isinstance(value, str) else value for key, value in values.items()}
+    return {key: value for key, value in stripped.items() if value not in (None, "")}
 
 
 def _validate(values: dict[str, Any]) -> Settings:

@@ -52,3 +52,7 @@ NO_STORED_KEY = Text(
     "没有为它保存过密钥（环境变量里的密钥需在本机删除）。现在：\n{report}",
     "No key is stored for it; one from the environment has to be removed on the machine. Now:\n{report}",
 )
+NO_SUCH_PROFILE = Text(
+    "{path} 的 activeProfile 是 {name}，但现有的配置只有：{known}。请改正它，或使用 --profile。",
+    "The activeProfile in {path} is {name}, but its profiles are: {known}. Correct it, or use --profile.",
+)

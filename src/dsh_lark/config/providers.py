@@ -1,9 +1,10 @@
 """Providers and the default model, as chosen in chat. They live outside the database, for the guardian's sake."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Literal
+from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ValidationError
 
@@ -18,6 +19,7 @@ from dsh_lark.core.redact import remember
 from dsh_lark.core.text import Text, UserError, fold, join
 
 BUILT_IN = "deepseek-official"
+DEEPSEEK_URL = "https://api.deepseek.com/anthropic"
 NO_KEY = "none"
 """dsh insists on a key, which a local server does not have."""
 Protocol = Literal["openai-completions", "openai-responses", "anthropic-messages", "deepseek"]
@@ -39,7 +41,7 @@ class Provider(BaseModel):
 
 
 class Catalogue(BaseModel):
-    providers: dict[str, Provider] = {}
+    providers: dict[str, Provider] = {BUILT_IN: Provider()}
     default: Route | None = None
 
     def models(self) -> list[Model]:
@@ -103,16 +105,34 @@ def key_name(provider: str) -> str:
     return MODEL_KEY if provider == BUILT_IN else key_variable(provider)
 
 
+def default_url(environment: Mapping[str, str]) -> str:
+    """Where dsh sends the built-in provider's requests unless it is given an address."""
+    return environment.get("DEEPSEEK_BASE_URL", DEEPSEEK_URL)
+
+
+def same_host(url: str, other: str) -> bool:
+    return urlsplit(url)[:2] == urlsplit(other)[:2]
+
+
+def built_in_key(settings: Settings, provider: Provider, environment: Mapping[str, str]) -> str:
+    """Empty leaves dsh to find one, which is meant for its default address and may go to no other. It blocks."""
+    is_elsewhere = provider.base_url and not same_host(provider.base_url, default_url(environment))
+    own = Secrets(settings).get(MODEL_KEY) or environment.get(key_variable(BUILT_IN), "")
+    return own or (NO_KEY if is_elsewhere else "")
+
+
 def key_sources(settings: Settings) -> dict[str, Text]:
     """Where each provider's key comes from, those that have a key but are yet to be added included. It blocks."""
     stored, environment = Secrets(settings).names(), agent_environment(settings)
     awaited = [found[1].lower().replace("_", "-") for name in stored if (found := _KEY_NAME.fullmatch(name))]
+    providers = ProviderFile(settings).read().providers
+    if built_in_key(settings, providers[BUILT_IN], environment) == NO_KEY:
+        environment.pop(MODEL_KEY, None)
     sources = {
         **dict.fromkeys(environment, messages.KEY_FROM_ENVIRONMENT),
         **dict.fromkeys(stored, messages.KEY_IS_STORED),
     }
-    providers = (*ProviderFile(settings).read().providers, *awaited)
-    return {name: sources.get(key_name(name), messages.KEY_NOT_SET) for name in providers}
+    return {name: sources.get(key_name(name), messages.KEY_NOT_SET) for name in (*providers, *awaited)}
 
 
 def key_report(settings: Settings) -> Text:

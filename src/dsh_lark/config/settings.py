@@ -125,6 +125,11 @@ class Settings(BaseSettings):
         return self.api_url or ("https://open.feishu.cn" if self.tenant == "feishu" else "https://open.larksuite.com")
 
     @property
+    def flags(self) -> tuple[str, ...]:
+        """The arguments that make another `dsh-lark` process mean this bot."""
+        return ("--home", str(self.home), "--profile", self.profile)
+
+    @property
     def state_dir(self) -> Path:
         return self.home / "state" / self.profile
 
@@ -133,8 +138,8 @@ class Settings(BaseSettings):
         return self.dsh_home or self.home / "dsh"
 
     @property
-    def log_file(self) -> Path:
-        return self.state_dir / "logs" / "daemon.jsonl"
+    def database_file(self) -> Path:
+        return self.state_dir / "state.db"
 
     @property
     def heartbeat_file(self) -> Path:

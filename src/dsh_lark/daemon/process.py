@@ -24,12 +24,12 @@ from dsh_lark.host.signals import until_signalled
 
 
 def run(settings: Settings, *, background: bool = False) -> None:
-    logs.configure(settings.log_file, echo=not background)
+    presence = Presence(settings.state_dir)
+    logs.configure(presence.log_file("daemon"), echo=not background)
     secret = app_secret(settings)
     check_workspace(settings.workspace, settings.home)
     if "workspace" not in settings.model_fields_set:
         settings.workspace.mkdir(parents=True, exist_ok=True)
-    presence = Presence(settings.state_dir)
 
     async def live(services: Services) -> None:
         gc.freeze()

@@ -35,7 +35,7 @@ async def serve(settings: Settings, secret: str, until: Callable[[Services], Awa
     adapter = create_adapter(settings.adapter, settings, launch, specs())
     if leftovers := await reap(launch.owner):
         log.info("leftovers_reaped", count=leftovers)
-    with closing(Database(settings.state_dir / "state.db")) as database:
+    with closing(Database(settings.database_file)) as database:
         lark, store = Lark(settings, secret), Store(database)
         async with lark.api.http, anyio.create_task_group() as tasks:
             tasks.start_soon(adapter.serve)

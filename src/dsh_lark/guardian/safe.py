@@ -12,6 +12,7 @@ from anyio.abc import TaskGroup, TaskStatus
 
 from dsh_lark.agents import create_adapter
 from dsh_lark.cards.run import View
+from dsh_lark.config.providers import ProviderFile
 from dsh_lark.config.secrets import Secrets
 from dsh_lark.core.agent import Adapter, Capability, Options, Prompt, SessionSpec
 from dsh_lark.core.chat import Address, Decision, Message, Person, Scope
@@ -37,7 +38,7 @@ _PERSONA = """\
 You are the safe mode of dsh-lark, a bridge between Feishu/Lark chats and dsh. Its daemon or its dsh is broken, and \
 you are here to find out why and repair it. The user is probably on a phone: reply in their language, and briefly.
 - Logs: {state}/logs (daemon.jsonl, and daemon.out for a crash), and {dsh}/logs
-- Configuration: {home}/config.json; database: {state}/state.db
+- Configuration: {home}/config.json; model providers: {providers}; database: {database}
 - The broken dsh's home: {dsh}, with cordis.patch.yml and profiles/*/cordis.patch.yml
 - The installed program: {package}; its health check: {doctor}
 Copy a file aside before you change it, and delete nothing. Never print a secret. Do not start the daemon, which \
@@ -89,7 +90,7 @@ class SafeMode:
         scope = message.scope
         if message.attachments or not message.text or message.kind not in ("text", "post"):
             return messages.TEXT_ONLY
-        if self.broker.settle_typed(scope, person, message.text, message.created_at):
+        if self.broker.settle_typed(scope, person, message.text, message.created_at, message.parent_id):
             return None
         if scope in self._waiting or self._running(scope):
             return messages.BUSY
@@ -219,9 +220,11 @@ class SafeMode:
         persona = _PERSONA.format(
             home=settings.home,
             state=settings.state_dir,
+            providers=ProviderFile(settings).path,
+            database=settings.database_file,
             dsh=settings.dsh_dir,
             package=Path(__file__).parents[1],
-            doctor=shown(*PROGRAM, "doctor", "--home", settings.home, "--profile", settings.profile),
+            doctor=shown(*PROGRAM, "doctor", *settings.flags),
         )
         rights = Rights(conversation.turn.asker, cwd, private=private)
         await conversation.prompt(Prompt(text), await conversation.entitle(rights, Options(persona=persona)))

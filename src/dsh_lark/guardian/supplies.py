@@ -7,11 +7,13 @@ import anyio
 from dsh_lark.agents import launch_for
 from dsh_lark.config.access import Access
 from dsh_lark.config.load import app_secret
-from dsh_lark.config.secrets import APP_SECRET, Secrets
+from dsh_lark.config.providers import BUILT_IN, Catalogue, ProviderFile, key_variable
+from dsh_lark.config.secrets import APP_SECRET, MODEL_KEY, Secrets
 from dsh_lark.config.settings import PREFIX, Settings
 from dsh_lark.dsh.launch import Launch
 from dsh_lark.host.logs import contained
 
+_LENT_AS = {APP_SECRET: f"{PREFIX}APP_SECRET", MODEL_KEY: key_variable(BUILT_IN)}
 _KEYRING_SECONDS = 2
 """A locked keyring may wait for ever, on a dialogue that nobody sees."""
 
@@ -35,7 +37,7 @@ class Supplies:
     @property
     def lent(self) -> dict[str, str]:
         """Variables that stand in for the secrets which the keyring no longer gives."""
-        named = {f"{PREFIX}APP_SECRET" if name == APP_SECRET else name: self._known[name] for name in self._locked}
+        named = {_LENT_AS.get(name, name): self._known[name] for name in self._locked}
         return {name: value for name, value in named.items() if name.isupper()}
 
     def secret(self) -> str:
@@ -43,8 +45,13 @@ class Supplies:
         return self.settings.app_secret.get_secret_value() or self._known.get(APP_SECRET) or app_secret(self.settings)
 
     def launch(self) -> Launch:
-        """Likewise."""
-        return self._launch or launch_for(self.settings)
+        """Likewise. It does without the providers if their file is what needs repair."""
+        if self._launch:
+            return self._launch
+        catalogue = Catalogue()
+        with contained("providers_not_read"):
+            catalogue = ProviderFile(self.settings).read()
+        return launch_for(self.settings, catalogue)
 
     async def refresh(self) -> None:
         if not self._reading:

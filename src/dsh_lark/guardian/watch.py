@@ -38,13 +38,12 @@ def run(settings: Settings, *, background: bool = False) -> None:
         watch = Watch(settings, ends_when_stopped=background)
         anyio.run(watch.serve)
     if watch.must_reload:
-        os.execv(PROGRAM[0], [*PROGRAM, "guardian", "run", *["--background"] * background, *watch.where])
+        os.execv(PROGRAM[0], [*PROGRAM, "guardian", "run", *["--background"] * background, *settings.flags])
 
 
 class Watch:
     def __init__(self, settings: Settings, *, ends_when_stopped: bool) -> None:
         self.must_reload = False
-        self.where = ("--home", str(settings.home), "--profile", settings.profile)
         self._settings, self._ends_when_stopped = settings, ends_when_stopped
         self._presence, self._supplies = Presence(settings.state_dir), Supplies(settings)
         hung_after = max(settings.guardian_engine_dead_ms, 3 * settings.heartbeat_ms) / 1000
@@ -109,7 +108,7 @@ class Watch:
             log.info("acting", action=action, crashes=self._state.crashes)
         if action == "launch":
             await self._supplies.refresh()
-            self._daemon = self._child = self._presence.launch("daemon", self.where, self._supplies.lent)
+            self._daemon = self._child = self._presence.launch("daemon", self._settings.flags, self._supplies.lent)
         elif action in ("stop", "kill") and self._daemon:
             await anyio.to_thread.run_sync(end, self._daemon, FAREWELL_SECONDS if action == "stop" else 0)
         elif action == "announce":

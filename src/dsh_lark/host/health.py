@@ -2,7 +2,7 @@
 
 import json
 import subprocess
-from pathlib import Path
+from collections.abc import Sequence
 
 import anyio
 
@@ -13,9 +13,9 @@ from dsh_lark.host import messages
 from dsh_lark.host.presence import PROGRAM
 
 
-async def examine(home: Path, profile: str) -> list[Json]:
+async def examine(flags: Sequence[str]) -> list[Json]:
     """Each check's `name`, `status`, and `detail` in both languages."""
-    argv = (*PROGRAM, "doctor", "--json", "--home", home, "--profile", profile)
+    argv = (*PROGRAM, "doctor", "--json", *flags)
     done = await anyio.run_process(argv, stdin=subprocess.DEVNULL, check=False)
     try:
         checks: list[Json] = json.loads(done.stdout)["checks"]

@@ -5,6 +5,8 @@ import sys
 
 import anyio
 
+_repeats: list[int] = []
+
 
 async def until_signalled() -> signal.Signals:
     if sys.platform == "win32":
@@ -12,5 +14,11 @@ async def until_signalled() -> signal.Signals:
     with anyio.open_signal_receiver(signal.SIGTERM, signal.SIGINT) as signals:
         received = await anext(signals)
     # The guardian and `dsh-lark stop` may both ask, and the second request must not cut the farewell short.
-    signal.signal(signal.SIGTERM, lambda *_: None)
+    signal.signal(signal.SIGTERM, lambda number, _frame: _repeats.append(number))
     return received
+
+
+def signalled_again() -> bool:
+    """For a process that would live on: whether SIGTERM came during its farewell. From here on, one ends it."""
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    return bool(_repeats)

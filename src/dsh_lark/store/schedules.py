@@ -9,8 +9,10 @@ from dsh_lark.store.database import Database
 @dataclass(frozen=True, slots=True)
 class Schedule:
     scope: str
+    """The chat or thread where it was added, whatever the isolation was then."""
     anchor: str
     """A message of its thread, if it has one."""
+    workspace: str
     creator: str
     expression: str
     zone: str
@@ -33,8 +35,8 @@ class Schedules:
         return [Schedule(**row) for row in await self._database.rows("SELECT * FROM schedules ORDER BY number")]
 
     async def add(self, new: Schedule) -> int:
-        values = (new.scope, new.anchor, new.creator, new.expression, new.zone, new.prompt, new.due_at)
-        sql = "INSERT INTO schedules VALUES (NULL, ?, ?, ?, ?, ?, ?, ?) RETURNING number"
+        values = (new.scope, new.anchor, new.workspace, new.creator, new.expression, new.zone, new.prompt, new.due_at)
+        sql = "INSERT INTO schedules VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING number"
         return int((await self._database.rows(sql, *values))[0][0])
 
     async def move(self, schedule: Schedule, due_at: float | None) -> None:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import anyio
 
-from dsh_lark.agents.acp.updates import option, route_of, values
+from dsh_lark.agents.acp.updates import model_of, option, values
 from dsh_lark.agents.keeper import BOOT_SECONDS, Keeper, report_exit
 from dsh_lark.config.settings import Settings
 from dsh_lark.core.agent import Adapter, Capability, Host, Model, Session, SessionSpec, ToolSpec
@@ -52,8 +52,8 @@ class AcpAdapter(Adapter):
         agent = await self._keeper.ready()
         defaults = await agent.defaults()
         efforts = tuple(filter(None, values(option(defaults, "thought_level"))))
-        routes = map(route_of, values(option(defaults, "model")) or ["default"])
-        return [Model(route.provider, route.model, agent.takes_images, efforts) for route in routes]
+        offered = map(model_of, values(option(defaults, "model")) or ["default"])
+        return [Model(model.provider, model.id, agent.takes_images, efforts) for model in offered]
 
     def _command(self) -> Command:
         launch = self._launch

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import anyio
 
-from dsh_lark.agents.acp.updates import ENDINGS, Updates, option, route_of, values
+from dsh_lark.agents.acp.updates import ENDINGS, Updates, model_of, option, values
 from dsh_lark.agents.images import with_images_if_taken
 from dsh_lark.core import events as ev
 from dsh_lark.core.agent import Host, Options, Prompt, Question, Route, Session
@@ -94,7 +94,7 @@ class AcpSession(Session):
         self._changed.notify()
 
     def _begin(self) -> Updates:
-        model = route_of(option(self._config, "model").get("currentValue", "")).model
+        model = model_of(option(self._config, "model").get("currentValue", "")).id
         self._turn, self._failure = Updates(model), None
         self._host.emit(ev.TurnStarted())
         return self._turn
@@ -159,11 +159,7 @@ class AcpSession(Session):
         defaults = await self._agent.defaults()
         offered = [*values(option(defaults, "model")), *values(option(self._config, "model"))]
         wanted = route if route.model or route.provider else self._agent.route
-        fitting = (
-            value
-            for value in offered
-            if wanted.provider in ("", route_of(value).provider) and wanted.model in ("", route_of(value).model)
-        )
+        fitting = (value for value in offered if wanted.fits(model_of(value)))
         if (model := next(fitting, None)) is None:
             raise UserError(messages.NO_SUCH_MODEL(name=wanted.model or wanted.provider))
         await self._set("model", model)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from dsh_lark.core import events as ev
-from dsh_lark.core.agent import Route
+from dsh_lark.core.agent import Model
 from dsh_lark.core.chat import Json
 from dsh_lark.core.text import UserError, clip
 from dsh_lark.dsh import messages, translate
@@ -114,10 +114,10 @@ def values(selector: Json) -> list[str]:
     return sorted(offered, key=lambda value: value != selector["currentValue"])
 
 
-def route_of(value: str) -> Route:
+def model_of(value: str) -> Model:
     """dsh's values are a provider and a model, as JSON. Another agent's are opaque."""
     with suppress(ValueError):
         match json.loads(value):
             case [str(provider), str(model)]:
-                return Route(provider, model)
-    return Route("acp", value)
+                return Model(provider, model)
+    return Model("acp", value)

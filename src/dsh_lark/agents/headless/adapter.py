@@ -14,7 +14,17 @@ from dsh_lark.agents.headless.output import Output
 from dsh_lark.agents.keeper import report_exit
 from dsh_lark.config.settings import Settings
 from dsh_lark.core import events as ev
-from dsh_lark.core.agent import Adapter, Capability, Host, Options, Prompt, Session, SessionSpec, ToolSpec
+from dsh_lark.core.agent import (
+    Adapter,
+    Capability,
+    Host,
+    Options,
+    Prompt,
+    Session,
+    SessionSpec,
+    SessionUnusable,
+    ToolSpec,
+)
 from dsh_lark.core.chat import Json
 from dsh_lark.dsh import messages, translate
 from dsh_lark.dsh.launch import Launch
@@ -52,6 +62,7 @@ class HeadlessSession(Session):
         self.id = spec.id or f"headless-{uuid.uuid4()}"
         self._launch, self._cwd, self._host = launch, spec.cwd, host
         self._pointer = launch.home / "headless-sessions" / self.id
+        self._corrupt_mark = self._pointer.with_name(f"{self.id}.corrupt")
         self._dsh_id = ""
         self._turn = anyio.CancelScope()
         self._running = anyio.Lock()
@@ -62,6 +73,8 @@ class HeadlessSession(Session):
             self._dsh_id = self._pointer.read_text()
         if not (self._dsh_id and self._launch.session_folders(self._dsh_id)):
             raise translate.unusable("missing")
+        if self._corrupt_mark.exists():
+            raise SessionUnusable("corrupt", messages.SESSION_PROBLEMS["corrupt"], self._dsh_id)
 
     async def prompt(self, prompt: Prompt, options: Options) -> None:
         async with self._running:
@@ -113,6 +126,8 @@ class HeadlessSession(Session):
                     await anyio.to_thread.run_sync(write_private, self._pointer, self._dsh_id)
                 for event in output.read(line):
                     self._host.emit(event)
+        if output.log_is_corrupt:  # Only a turn reads the log, and only opening a session can replace it.
+            await anyio.to_thread.run_sync(write_private, self._corrupt_mark, "")
         if not (output.ending and output.started):
             self.alive = False  # Opening it again finds out whether its log is still there.
         if output.ending:

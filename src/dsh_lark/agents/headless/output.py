@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 
+from dsh_lark.agents import messages
 from dsh_lark.core import events as ev
+from dsh_lark.core.agent import SessionUnusable
 from dsh_lark.core.chat import Json
 from dsh_lark.dsh import translate
 
@@ -13,6 +15,7 @@ class Output:
     def __init__(self) -> None:
         self.started = False
         self.ending: ev.Ended | None = None
+        self.log_is_corrupt = False
         self._draft = ""
         self._step_is_new = False
 
@@ -40,7 +43,9 @@ class Output:
             case {"type": "tool_result", "callId": call_id, "status": status}:
                 yield ev.ToolResult(call_id, status == "completed", line.get("result", ""))
             case {"type": "error", "message": message}:
-                self.ending = ev.Ended("failed", translate.session_error(message).text)
+                error = translate.session_error(message)
+                self.log_is_corrupt = isinstance(error, SessionUnusable) and error.problem == "corrupt"
+                self.ending = ev.Ended("failed", messages.HEALS_NEXT_TURN if self.log_is_corrupt else error.text)
 
     def _text(self, text: str) -> Iterator[ev.AgentEvent]:
         """A reply stays a draft until the next: these lines are cut at 8 KiB, and `final` has the last one whole."""

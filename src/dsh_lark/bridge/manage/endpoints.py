@@ -9,11 +9,11 @@ import anyio
 import httpx
 
 from dsh_lark.bridge.manage import messages
+from dsh_lark.config.providers import DEEPSEEK_URL
 from dsh_lark.core.chat import Json
 from dsh_lark.core.redact import one_line
 from dsh_lark.core.text import UserError, fold
 
-DEEPSEEK_URL = "https://api.deepseek.com/anthropic"
 _ENDPOINT = re.compile(r"(/(chat/completions|completions|responses|messages|models))?/*$")
 _PROBE_SECONDS = 30
 

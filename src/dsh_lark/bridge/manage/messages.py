@@ -47,14 +47,15 @@ BAD_TIMETABLE = Text(
     '"{text}" is not a timetable. Write "daily 9:00", "weekdays 18:30", "mon 10:00" (24-hour clock), "@hourly", or '
     "cron's five fields (minute hour day month weekday), as in: /cron add 0 9 * * 1-5 Sum up yesterday's commits",
 )
-SIX_FIELDS = Text(
-    "cron 表达式只有五段（分 时 日 月 周）。请去掉秒或年。",
-    "A cron expression has five fields: minute hour day month weekday. Leave out the seconds or the year.",
-)
 CREATOR_GONE = Text(
-    "定时任务 {number} 已暂停：创建者已无权使用机器人。管理员可发送 /cron remove {number} 删除。",
-    "Schedule {number} is paused, because its creator may no longer use the bot. An admin can send /cron remove "
+    "定时任务 {number} 已暂停：创建者已不是授权用户。管理员可发送 /cron remove {number} 删除。",
+    "Schedule {number} is paused, because its creator is no longer an allowed user. An admin can send /cron remove "
     "{number}.",
+)
+OTHER_WORKSPACE = Text(
+    "它是为 {path} 添加的，而这里的工作区已经换了。请用 /cd 切换回去，或发送 /cron remove {number} 后重新添加。",
+    "It was added for {path}, and the workspace here has changed. Go back with /cd, or send /cron remove {number} "
+    "and add it again.",
 )
 SKIPPED = Text("定时任务 {number} 本次未运行：{reason}", "Schedule {number} did not run this time: {reason}")
 

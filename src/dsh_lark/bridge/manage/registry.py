@@ -3,13 +3,21 @@
 from collections.abc import Callable
 
 import anyio
-import httpx
 
 from dsh_lark.bridge.manage import messages
-from dsh_lark.bridge.manage.endpoints import DEEPSEEK_URL, KeyRejected, check_destination, normalise_url, try_route
+from dsh_lark.bridge.manage.endpoints import KeyRejected, check_destination, normalise_url, try_route
 from dsh_lark.bridge.manage.routes import Routes
 from dsh_lark.config.load import agent_environment
-from dsh_lark.config.providers import NO_KEY, Catalogue, Provider, key_name
+from dsh_lark.config.providers import (
+    BUILT_IN,
+    NO_KEY,
+    Catalogue,
+    Provider,
+    built_in_key,
+    default_url,
+    key_name,
+    same_host,
+)
 from dsh_lark.config.settings import Settings
 from dsh_lark.core.text import UserError
 
@@ -33,13 +41,13 @@ class Registry:
         if len({*known, name}) > MOST_PROVIDERS or len(provider.models) > MOST_MODELS:
             raise UserError(messages.TOO_MANY_PROVIDERS(providers=MOST_PROVIDERS, models=MOST_MODELS))
         before, url = known.get(name), _url(provider, environment)
-        has_moved = before is not None and _origin(_url(before, environment)) != _origin(url)
+        has_moved = before is not None and not same_host(_url(before, environment), url)
         if provider.base_url:
             await check_destination(url, self._settings.local_model_hosts)
         if has_moved and not key:
             raise KeyRejected(messages.KEY_STAYS)
         models = [model for model in provider.models if not before or model not in before.models] or provider.models
-        tried = key or environment.get(key_name(name), NO_KEY)
+        tried = key or await anyio.to_thread.run_sync(self._key_in_use, name, provider, environment)
         await try_route(provider.protocol, url, next(iter(models), BUILT_IN_MODEL), tried)
 
         def store(catalogue: Catalogue) -> None:
@@ -61,6 +69,10 @@ class Registry:
     async def remove_model(self, name: str, model: str) -> None:
         await self._edit(lambda catalogue: catalogue.providers[name].models.pop(model, None))
 
+    def _key_in_use(self, name: str, provider: Provider, environment: dict[str, str]) -> str:
+        own = built_in_key(self._settings, provider, environment) if name == BUILT_IN else ""
+        return own or environment.get(key_name(name), NO_KEY)
+
     async def _edit(self, change: Callable[[Catalogue], object]) -> None:
         def edit() -> None:
             with self._routes.file.edit() as catalogue:
@@ -74,9 +86,4 @@ class Registry:
 
 
 def _url(provider: Provider, environment: dict[str, str]) -> str:
-    return provider.base_url or normalise_url(environment.get("DEEPSEEK_BASE_URL", DEEPSEEK_URL), "deepseek")
-
-
-def _origin(url: str) -> tuple[str, bytes]:
-    parsed = httpx.URL(url)
-    return parsed.scheme, parsed.netloc
+    return provider.base_url or normalise_url(default_url(environment), "deepseek")

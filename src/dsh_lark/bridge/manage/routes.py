@@ -110,5 +110,4 @@ def needs(role: AgentRole) -> list[Capability]:
 
 def find(models: Sequence[Model], route: Route) -> Model:
     """The model that a route leads to. Its empty fields match any, and so the agent's default."""
-    fitting = (model for model in models if route.model in ("", model.id) and route.provider in ("", model.provider))
-    return next(fitting, Model(route.provider, route.model))
+    return next(filter(route.fits, models), Model(route.provider, route.model))

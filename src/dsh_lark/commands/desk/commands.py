@@ -8,10 +8,12 @@ from dsh_lark.commands.cards import confirmation, moment, outcome
 from dsh_lark.commands.desk import messages
 from dsh_lark.commands.desk.bindings import Binding, Bindings
 from dsh_lark.commands.record import Call, Command, Section
+from dsh_lark.commands.work.common import leaving_session
 from dsh_lark.core.agent import Capability, SessionSpec, StoredSession
-from dsh_lark.core.chat import Decision, Json, Role
+from dsh_lark.core.chat import Json, Role
 from dsh_lark.core.redact import one_line
 from dsh_lark.core.text import UserError, fold
+from dsh_lark.workspace.repository import find_top
 
 _LISTED = 10
 
@@ -37,22 +39,19 @@ async def bind(call: Call) -> Reply:
     (session, cwd), workspace = found, services.workspace(await call.chosen())
     title, in_place = _title(session), cwd == workspace
     if not call.args[1]:
-        in_repository = in_place and any((folder / ".git").exists() for folder in (cwd, *cwd.parents))
+        in_repository = in_place and find_top(cwd) is not None
         notes = [messages.CONFIRM(title=title), *[messages.PUSHED] * services.settings.web_push]
         notes += [messages.NO_WORKTREE] * in_repository
         return confirmation(
             messages.CONFIRM_TITLE, *map(kit.markdown, notes), line=f"/session bind {session.id} confirm"
         )
-    worker, bindings = call.worker, call.hook(Bindings)
-    async with worker.held():
-        await worker.conversation.close()
+    bindings = call.hook(Bindings)
+    async with leaving_session(call):
         if in_place:
             await call.choose(worktrees=False)  # A session cannot move to another folder.
         await services.store.sessions.opened(call.scope, workspace, SessionSpec(cwd, session.id), title)
         await bindings.set(call.scope, Binding(session.id, call.person.id, to.reply_to, to.in_thread))
-    await services.store.decisions.record(
-        Decision(call.scope, call.person.id, call.person.id, "set", f"session {title}")
-    )
+    await call.audit("set", f"session {title}")
     if not await bindings.attach(call.scope):
         raise UserError(messages.UNUSABLE)
     return outcome(messages.BOUND(title=title))
@@ -69,9 +68,7 @@ async def _sessions(call: Call) -> list[tuple[StoredSession, Path]]:
     """With their folders. Another chat's present session is left out, and in a group its earlier ones are too."""
     services, workspace = call.services, call.services.workspace(await call.chosen())
     current = await services.store.sessions.current(call.scope, workspace)
-    table = "sessions" if call.scope.is_group else "current_sessions"
-    sql = f"SELECT id FROM {table} WHERE scope != ? EXCEPT SELECT id FROM current_sessions WHERE scope = ?"
-    theirs = {row["id"] for row in await services.store.database.rows(sql, call.scope.key, call.scope.key)}
+    theirs = await services.store.sessions.of_others(call.scope)
     found = [
         (session, cwd)
         for cwd in {workspace, current.cwd if current else workspace}

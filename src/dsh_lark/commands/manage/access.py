@@ -126,7 +126,7 @@ SECTION = Section(
         Command("invite user", Role.ADMIN, invite_user, messages.HELP_USER, "<@person…>"),
         Command("invite admin", Role.ADMIN, invite_admin, messages.HELP_ADMIN, "<@person…>"),
         Command("invite group", Role.ADMIN, invite_group, messages.HELP_GROUP, "[chat…]"),
-        Command("invite list", Role.USER, list_access, messages.HELP_LIST),
+        Command("invite list", Role.USER, list_access, messages.HELP_LIST, direct_only=True),
         Command("invite remove", Role.ADMIN, remove, messages.HELP_REMOVE, "<@person…>"),
     ),
 )

@@ -49,7 +49,11 @@ async def describe(call: Call) -> Text:
         with suppress(UserError), anyio.move_on_after(_CATALOGUE_SECONDS):
             model = find(await routes.models(), route)
     effort = messages.WITH_EFFORT(effort=chosen.effort) if chosen.effort and chosen.effort in model.efforts else ""
-    return messages.ROUTE(name=full_name(model) or messages.AGENTS_OWN, source=messages.SOURCES[source], effort=effort)
+    stands_in = (
+        source == "built-in" and model.provider != BUILT_IN and model.provider in (await routes.refresh()).providers
+    )
+    why = messages.STANDS_IN if stands_in else messages.SOURCES[source]
+    return messages.ROUTE(name=full_name(model) or messages.AGENTS_OWN, source=why, effort=effort)
 
 
 async def picker(call: Call) -> Reply:

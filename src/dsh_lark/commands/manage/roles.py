@@ -18,7 +18,7 @@ from dsh_lark.store.roles import AgentRole
 _MOST_ROLES, _LONGEST_NAME, _SHOWN = 30, 40, 1000
 
 
-async def list_roles(call: Call) -> Reply:
+async def list_roles(call: Call, reach: Text | str = "") -> Reply:
     roles, current = await call.hook(Routes).roles.all(), (await call.chosen()).role
     if not roles:
         return messages.NO_ROLES
@@ -27,7 +27,7 @@ async def list_roles(call: Call) -> Reply:
         for role in roles.values()
     ]
     return kit.card(
-        kit.markdown(messages.CURRENT(id=current) if current else messages.NONE_CHOSEN),
+        kit.markdown(join("", [messages.CURRENT(id=current) if current else messages.NONE_CHOSEN, reach])),
         *buttons,
         *[kit.button(messages.CLEAR, "/role clear")] * bool(current),
         kit.note(messages.LIST_HINT),
@@ -53,14 +53,15 @@ async def set_role(call: Call) -> Reply:
     role = await _find(call, call.args[0])
     for capability in needs(role):
         call.services.adapter.require(capability)
-    await call.choose(role=role.id)
+    reach = await call.restrict(role=role.id)
     outranked = [messages.MODEL_OUTRANKED] * bool(role.model and (await call.chosen()).model)
-    return join(" ", [messages.SET(name=role.name), *outranked]) if call.request.message else await list_roles(call)
+    done = join("", [messages.SET(name=role.name), reach])
+    return join(" ", [done, *outranked]) if call.request.message else await list_roles(call, reach)
 
 
 async def clear(call: Call) -> Reply:
-    await call.choose(role="")
-    return messages.NONE_CHOSEN if call.request.message else await list_roles(call)
+    reach = await call.restrict(role="")
+    return join("", [messages.NONE_CHOSEN, reach]) if call.request.message else await list_roles(call, reach)
 
 
 async def save(call: Call) -> Reply:
@@ -92,7 +93,7 @@ async def remove(call: Call) -> Reply:
 
 def _tools(typed: str) -> list[str]:
     """A plugin's tools keep their letter case."""
-    names = [unquote(name) for name in listed(typed)]
+    names = listed(typed)
     return [] if fold(typed) == "none" else [fold(name) if fold(name) in STOCK_TOOLS else name for name in names]
 
 

@@ -6,11 +6,12 @@ from dataclasses import replace
 import anyio
 
 from dsh_lark.bridge.manage import timetable
-from dsh_lark.bridge.manage.scheduler import Scheduler
+from dsh_lark.bridge.manage.scheduler import LOWEST_ROLE, Scheduler
 from dsh_lark.bridge.requests import Reply
 from dsh_lark.cards import kit
 from dsh_lark.commands.arguments import suggestion, unquote
 from dsh_lark.commands.manage.messages import schedules as messages
+from dsh_lark.commands.manage.when import read_timetable
 from dsh_lark.commands.record import Call, Command, Section
 from dsh_lark.core.chat import Role
 from dsh_lark.core.redact import one_line
@@ -22,13 +23,14 @@ _PER_CHAT, _LONGEST_PROMPT = 20, 10_000
 
 async def add(call: Call) -> Reply:
     to = call.request.to
-    expression, prompt = timetable.read(call.args[0])
+    expression, prompt = read_timetable(call.args[0])
     if not 0 < len(prompt := unquote(prompt)) <= _LONGEST_PROMPT:
         raise UserError(messages.NEEDS_PROMPT(limit=f"{_LONGEST_PROMPT:,}"))
     if split_command(prompt):
         raise UserError(messages.NOT_A_COMMAND)
-    zone = await _zone(call)
-    new = Schedule(to.scope.key, to.reply_to if to.in_thread else "", call.person.id, expression, zone, prompt)
+    zone, workspace = await _zone(call), call.services.workspace(await call.chosen())
+    place, anchor = (call.request.message or to).scope, to.reply_to if to.in_thread else ""
+    new = Schedule(place.key, anchor, str(workspace), call.person.id, expression, zone, prompt)
     new = replace(new, due_at=timetable.next_time(expression, zone, time.time()))
     async with call.hook(Scheduler).editing() as schedules:
         if sum(other.to.scope.chat == to.scope.chat for other in await schedules.all()) >= _PER_CHAT:
@@ -121,7 +123,7 @@ SECTION = Section(
     messages.SECTION,
     (
         Command("cron list", Role.USER, list_schedules, messages.HELP_LIST, aliases=("cron",)),
-        Command("cron add", Role.USER, add, messages.HELP_ADD, "<when+prompt…>"),
+        Command("cron add", LOWEST_ROLE, add, messages.HELP_ADD, "<when+prompt…>"),
         Command("cron pause", Role.USER, pause, messages.HELP_PAUSE, "<N>"),
         Command("cron resume", Role.USER, resume, messages.HELP_RESUME, "<N>"),
         Command("cron remove", Role.USER, remove, messages.HELP_REMOVE, "<N>"),

@@ -16,6 +16,7 @@ from dsh_lark.commands.basic.messages import NOT_YOURS
 from dsh_lark.commands.manage.messages import status as messages
 from dsh_lark.commands.manage.models import describe
 from dsh_lark.commands.record import Call, Command, Section
+from dsh_lark.commands.work.common import locate
 from dsh_lark.core.agent import Capability
 from dsh_lark.core.chat import Json, Role
 from dsh_lark.core.text import Text, UserError, duration, fold, join
@@ -36,7 +37,7 @@ async def status(call: Call) -> Reply:
     link = messages.CONNECTED if connection.is_open else messages.RECONNECTING
     facts = messages.STATUS(
         workspace=workspace,
-        branch=await anyio.to_thread.run_sync(_branch, spec.cwd if spec else workspace),
+        branch=await _branch(call),
         model=await describe(call),
         role=role.name if role else chosen.role or messages.NONE,
         permission=preset_for(chosen, call.person),
@@ -92,14 +93,19 @@ async def goal(call: Call) -> Reply:
     return None
 
 
-def _branch(folder: Path) -> Text | str:
+async def _branch(call: Call) -> Text | str:
     try:
-        if not (top := find_top(folder)):
-            return messages.NONE
-        git = repository_at(top).refs()[0]
-        return git.lookup("symbolic-ref", "--quiet", "--short", "HEAD") or git.line("rev-parse", "--short", "HEAD")
+        place = await locate(call)
+        return await anyio.to_thread.run_sync(_branch_at, place.workspace if place.pending else place.top)
     except (UserError, OSError):
         return messages.UNKNOWN
+
+
+def _branch_at(folder: Path) -> Text | str:
+    if not (top := find_top(folder)):
+        return messages.NONE
+    git = repository_at(top).refs()[0]
+    return git.lookup("symbolic-ref", "--quiet", "--short", "HEAD") or git.line("rev-parse", "--short", "HEAD")
 
 
 def _context(used: int, size: int) -> Text:

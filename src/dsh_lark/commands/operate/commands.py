@@ -20,10 +20,7 @@ _REPLY_SECONDS = 5
 
 
 async def doctor(call: Call) -> Reply:
-    settings = call.services.settings
-    if call.scope.is_group:
-        raise UserError(messages.DIRECT_ONLY)
-    checks = await examine(settings.home, settings.profile)
+    checks = await examine(call.services.settings.flags)
     found = {status: [_line(check) for check in checks if check["status"] == status] for status in _MARKS}
     passed = kit.panel(messages.PASSED(count=len(found["ok"])), kit.markdown(join("  \n", found["ok"])))
     return kit.card(
@@ -66,7 +63,7 @@ async def _hand_over(call: Call) -> None:
 SECTION = Section(
     messages.SECTION,
     (
-        Command("doctor", Role.ADMIN, doctor, messages.HELP_DOCTOR),
+        Command("doctor", Role.ADMIN, doctor, messages.HELP_DOCTOR, direct_only=True),
         Command("safemode", Role.USER, safe_mode, messages.HELP_SAFE_MODE, "[status|plugins|stop|exit|help]"),
     ),
 )

@@ -39,10 +39,12 @@ async def plan(call: Call) -> Reply:
 
 
 async def permission(call: Call) -> Reply:
-    if preset := call.args[0]:
-        await call.choose(preset=preset, full_access_for=None)
-        await call.audit("set", f"permission {preset}")
-    return messages.PERMISSIONS[preset_for(await call.chosen(), call.person)]
+    if not (preset := call.args[0]):
+        return messages.PERMISSIONS[preset_for(await call.chosen(), call.person)]
+    await call.choose(full_access_for=None)
+    reach = await call.restrict(preset=preset)
+    await call.audit("set", f"permission {preset}")
+    return join("", [messages.PERMISSIONS[preset], reach])
 
 
 async def full_access(call: Call) -> Reply:

@@ -7,6 +7,7 @@ CREATE TABLE schedules (
     number INTEGER PRIMARY KEY AUTOINCREMENT,
     scope TEXT NOT NULL,
     anchor TEXT NOT NULL,
+    workspace TEXT NOT NULL,
     creator TEXT NOT NULL,
     expression TEXT NOT NULL,
     zone TEXT NOT NULL,

@@ -14,6 +14,7 @@ SOURCES = {
     "settings": Text("来自设置", "from the settings"),
     "built-in": Text("dsh 内置默认", "dsh's built-in default"),
 }
+STANDS_IN = Text("因为没有 DeepSeek 密钥", "since there is no DeepSeek key")
 ROUTE = Text("{name:code}（{source}）{effort}", "{name:code} ({source}){effort}")
 AGENTS_OWN = Text("默认模型", "the default")
 WITH_EFFORT = Text("，思考强度 {effort}", ", effort {effort}")

@@ -47,10 +47,6 @@ EXPIRED = Text(
     "表单已过期，未做任何改动。请重新发送 /provider add 或 /key set。",
     "This form has expired, and nothing was changed. Send /provider add or /key set again.",
 )
-DIRECT_ONLY = Text(
-    "这一步需要输入密钥，请在与我的私聊里进行，不要在群里发送密钥。",
-    "This takes a key, so do it in a direct chat with me. Never send a key to a group.",
-)
 INCOMPLETE = Text(
     "需要名称、协议、地址和至少一个模型，例如：/provider add acme openai-completions https://api.example.com/v1 m1",
     "It needs an id, a protocol, a URL and a model, as in: /provider add acme openai-completions "

@@ -13,7 +13,7 @@ NO_ROLES = Text(
     "There are no roles yet. An admin can make one: /role save reviewer Reviewer --persona You review code --tools "
     "read,grep,glob",
 )
-CURRENT = Text("这里的角色：{id:code}", "The role here is {id:code}.")
+CURRENT = Text("这里的角色：{id:code}。", "The role here is {id:code}.")
 NONE_CHOSEN = Text("这里没有使用角色。", "No role is in use here.")
 CLEAR = Text("不使用角色", "No role")
 LIST_HINT = Text("也可以发送 `/role set ID` 或 `/role show ID`。", "Or send `/role set ID`, or `/role show ID`.")

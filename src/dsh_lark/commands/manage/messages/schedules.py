@@ -52,3 +52,7 @@ NO_SUCH_SCHEDULE = Text(
     "这里没有定时任务 {number}。发送 /cron list 查看。", "There is no schedule {number} here. See /cron list."
 )
 NOT_YOURS = Text("只有创建者或管理员可以修改它。", "Only its creator or an admin can change it.")
+SIX_FIELDS = Text(
+    "cron 表达式只有五段（分 时 日 月 周）。请去掉秒或年。",
+    "A cron expression has five fields: minute hour day month weekday. Leave out the seconds or the year.",
+)
