@@ -8,11 +8,7 @@ from dsh_lark.bridge.manage.routes import Routes
 from dsh_lark.commands.arguments import suggestion
 from dsh_lark.commands.manage.messages import providers as messages
 from dsh_lark.commands.record import Call
-from dsh_lark.config.providers import (
-    BUILT_IN,
-    Provider,
-    clean_key,
-)
+from dsh_lark.config.providers import BUILT_IN, Provider, clean_key
 from dsh_lark.core.text import Text, UserError, fold, join
 
 

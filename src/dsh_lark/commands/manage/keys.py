@@ -10,12 +10,7 @@ from dsh_lark.commands.manage import forms
 from dsh_lark.commands.manage.catalogue import find_provider, form_key, registry_of, with_caveat
 from dsh_lark.commands.manage.messages import providers as messages
 from dsh_lark.commands.record import Call, Command
-from dsh_lark.config.providers import (
-    BUILT_IN,
-    clean_key,
-    forget_key,
-    key_report,
-)
+from dsh_lark.config.providers import BUILT_IN, clean_key, forget_key, key_report
 from dsh_lark.core.chat import Role
 from dsh_lark.core.text import UserError, join
 

@@ -9,10 +9,7 @@ from dsh_lark.commands.manage.catalogue import find_provider, model_id, registry
 from dsh_lark.commands.manage.messages import providers as messages
 from dsh_lark.commands.manage.models import match
 from dsh_lark.commands.record import Call, Command
-from dsh_lark.config.providers import (
-    BUILT_IN,
-    ModelEntry,
-)
+from dsh_lark.config.providers import BUILT_IN, ModelEntry
 from dsh_lark.core.chat import Role
 from dsh_lark.core.text import UserError, fold
 
@@ -57,6 +54,7 @@ COMMANDS = (
         add_model,
         messages.HELP_ADD_MODEL,
         "<provider/id>",
+        direct_only=True,
         options=("--images", "--reasoning", "--context N", "--max-tokens N"),
     ),
     Command("model remove", Role.ADMIN, remove_model, messages.HELP_REMOVE_MODEL, "<model>"),

@@ -15,15 +15,7 @@ from dsh_lark.commands.manage import forms, keys, provider_models
 from dsh_lark.commands.manage.catalogue import find_provider, form_key, model_id, registry_of, with_caveat
 from dsh_lark.commands.manage.messages import providers as messages
 from dsh_lark.commands.record import Call, Command, Section
-from dsh_lark.config.providers import (
-    BUILT_IN,
-    ModelEntry,
-    Protocol,
-    Provider,
-    clean_key,
-    key_sources,
-    provider_id,
-)
+from dsh_lark.config.providers import BUILT_IN, ModelEntry, Protocol, Provider, clean_key, key_sources, provider_id
 from dsh_lark.core.agent import Capability
 from dsh_lark.core.chat import Role
 from dsh_lark.core.text import UserError, clip, fold, join
