@@ -5,9 +5,12 @@ import os
 
 import pytest
 
+from dsh_lark.agents import launch_for
 from dsh_lark.config.access import Access
 from dsh_lark.config.load import agent_environment, load_settings
+from dsh_lark.core.agent import Route
 from dsh_lark.core.text import UserError
+from dsh_lark.host.files import write_private
 
 SAVED_AS = [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("gbk", "\r\n"), ("utf-16", "\r\n")]
 
@@ -57,6 +60,15 @@ def test_the_active_profile_is_found_as_typed_or_the_error_names_the_profiles(ho
     with pytest.raises(UserError, match="its profiles are: work"):
         load_settings(home=home)
     assert load_settings(home=home, profile="work").profile == "work"
+
+
+@pytest.mark.parametrize("holder", [".env", "dsh/.env", "dsh/.credentials.yaml"])
+def test_an_added_provider_is_the_default_only_while_there_is_no_deepseek_key(home, holder):
+    settings, acme = load_settings(home=home), {"base_url": "https://localhost", "models": {"m1": {}}}
+    write_private(settings.state_dir / "providers.json", json.dumps({"providers": {"acme": acme}}))
+    assert launch_for(settings).route == Route("acme", "m1")
+    write_private(home / holder, "refs:\n  DEEPSEEK_API_KEY: a-key" if "yaml" in holder else "DEEPSEEK_API_KEY=a-key")
+    assert launch_for(settings).route == Route()
 
 
 def test_a_dotenv_in_the_current_folder_is_never_read(home, monkeypatch):

@@ -40,9 +40,10 @@ def _default_route(settings: Settings, catalogue: Catalogue, variables: Mapping[
         return chosen
     # A key in a locked keyring counts, or prompts would go to another provider unasked.
     has_key = {MODEL_KEY, key_variable(BUILT_IN)} & {*variables, *Secrets(settings).names()}
-    with suppress(OSError):
-        if MODEL_KEY.encode() in (settings.dsh_dir / ".credentials.yaml").read_bytes():
-            return chosen
+    for name in (".credentials.yaml", ".env"):  # dsh looks in these by itself.
+        with suppress(OSError):
+            if MODEL_KEY.encode() in (settings.dsh_dir / name).read_bytes():
+                return chosen
     return chosen if has_key else added
 
 
