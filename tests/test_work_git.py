@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from work_helpers import LINES, confirm, contents, git, put, repository, room_in, worktree_of, writes
+from work_helpers import LINES, commit, confirm, contents, git, put, repository, room_in, worktree_of, writes
 
 from dsh_lark.core.text import UserError
 from dsh_lark.workspace import remotes, shipping, trees
@@ -97,7 +97,7 @@ async def test_nothing_that_the_agent_wrote_runs_through_our_git(bot, folder):
     room, other = await room_in(bot, repo), await room_in(bot, repo)
     card = await room.ask(writes(bot, "one", "1"))
     worktree = worktree_of(card, repo)
-    assert "did not pass through their git filter" in card.text
+    assert "did not pass through their git filter" in card.text and "Submodules are empty" in card.text
     put(worktree, {".git": f"gitdir: {decoy}/.git\n", "app.txt": f"top\n{LINES}", "new.secret": "plain"})
     assert "+top" in (await room.command("/diff")).text
     assert "new.secret must pass through a git filter" in (await room.command("/commit")).text
@@ -105,8 +105,9 @@ async def test_nothing_that_the_agent_wrote_runs_through_our_git(bot, folder):
     await other.command("/worktree off")
     await other.ask(writes(bot, "two", "2"))
     put(repo, {"app.txt": f"{LINES}bottom\n"})
-    for chat in (other, room):
-        assert "Committed" in (await chat.command("/commit")).text
+    assert "Committed" in await confirm(other, await other.command("/commit"))
+    assert "Committed" in (await room.command("/commit")).text
+    assert "up to date" in (await room.command("/sync")).text
     assert "Merged" in await confirm(room, await room.command("/merge"))
     assert "Pushed" in await confirm(other, await other.command("/push"))
     assert (repo / "app.txt").read_text() == f"top\n{LINES}bottom\n"
@@ -211,6 +212,15 @@ def test_undo_spares_ignored_files_and_private_modes(place, store):
     assert (place / "key").stat().st_mode & 0o777 == 0o600
 
 
+def test_undo_restores_files_that_are_tracked_though_ignored(place, store):
+    repository(place, {"app.log": "old", "dist/app.js": "old", "dist/empty": "", "node_modules/patched": "old"})
+    put(place, {".gitignore": "*.log\ndist/\n", "dist/built": "old"})
+    first = contents(place)
+    edited = dict.fromkeys(("app.log", "dist/built", "dist/empty", "node_modules/patched"), "new")
+    assert undo(store, turn(store, lambda: (put(place, edited), (place / "dist" / "app.js").unlink()))) == []
+    assert contents(place) == {**first, "dist/built": b"new"}
+
+
 def test_pruning_drops_only_what_no_turn_needs(place, store):
     old, kept = (turn(store, lambda text=text: put(place, {"file": text})) for text in ("old", "kept"))
     last = turn(store, lambda: put(place, {"file": "last"}))
@@ -248,10 +258,55 @@ def test_a_merge_leaves_another_branch_that_the_user_is_on(folder, place):
     assert not (place / "new").exists() and git(place, "status", "--porcelain") == ""
 
 
+def test_a_file_in_a_submodules_folder_is_unmerged_work(folder, place):
+    repository(repository(place) / "library")
+    git(place, "add", "library")
+    git(place, "commit", "-m", "Add a submodule")
+    worktree = worktree_for(place)
+    assert worktree.leftovers(folder) == []
+    put(worktree.path, {"library/.hidden": "work"})
+    assert worktree.leftovers(folder) is None
+
+
+@pytest.mark.parametrize("ending", ["keep ours", "discard"])
+def test_a_sync_in_conflict_can_end_with_no_change_or_be_discarded(folder, place, ending):
+    worktree = worktree_for(repository(place))
+    ours = commit_in(worktree, {"app.txt": "ours\n"})
+    commit(place, {"app.txt": "theirs\n"})
+    base = git(place, "rev-parse", "main")
+    with worktree.open(folder) as (own, original):
+        assert shipping.sync(own, original, "main") == ["app.txt"]
+    if ending == "discard":
+        with worktree.open(folder) as (own, _):
+            shipping.discard(own, base)
+    commit_in(worktree, {"app.txt": "ours\n"})
+    assert git(worktree.path, "log", "-1", "--format=%P").split() == ([base] if ending == "discard" else [ours, base])
+    assert "nothing to commit, working tree clean" in git(worktree.path, "status")
+
+
+def test_only_a_worktree_with_no_work_of_its_own_catches_up(folder, place):
+    put(repository(place), {"AGENTS.md": "Rules"})
+    worktree = worktree_for(place)
+
+    def catches_up():
+        commit(place, {"app.txt": git(place, "rev-parse", "main")})
+        with worktree.open(folder) as (own, original):
+            (notice,) = worktree.catch_up(own, original)
+        moved = contents(worktree.path)["app.txt"] == contents(place)["app.txt"]
+        assert ("up to date" if moved else "/sync") in notice.plain("en")
+        return moved
+
+    assert catches_up()
+    put(worktree.path, {"draft": "1"})
+    assert not catches_up()
+    commit_in(worktree, {})
+    assert not catches_up()
+
+
 def test_lent_instructions_count_only_once_they_are_edited(place):
     put(repository(place), {"AGENTS.md": "Rules"})
     worktree = worktree_for(place)
-    assert worktree.is_merged(place.parent)
+    assert worktree.leftovers(place.parent) == []
     commit_in(worktree, {"new": "1"})
     assert git(worktree.path, "ls-tree", "--name-only", "HEAD").split() == ["app.txt", "new"]
     assert git(worktree.path, "status", "--porcelain") == ""

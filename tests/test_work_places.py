@@ -3,8 +3,21 @@
 import shutil
 
 import anyio
-from harness import ADMIN, OTHER, USER, has_ended
-from work_helpers import LINES, commit, confirm, contents, edits, git, put, repository, room_in, worktree_of, writes
+from harness import ADMIN, MEMBER, OTHER, USER, has_ended
+from work_helpers import (
+    LINES,
+    commit,
+    confirm,
+    contents,
+    edits,
+    git,
+    press,
+    put,
+    repository,
+    room_in,
+    worktree_of,
+    writes,
+)
 
 from dsh_lark.demo.model import Step, call
 
@@ -49,6 +62,52 @@ async def test_going_back_to_a_saved_workspace_resumes_its_session(bot):
         assert "Forgot" in (await bot.direct().command(f"/ws remove {name}")).text
 
 
+async def test_a_group_is_shown_no_saved_path_outside_the_roots(bot, folder):
+    room = await room_in(bot, folder)
+    await room.command("/ws save outside")
+    in_private, in_group = (await room.command("/ws")).buttons, (await bot.group().command("/ws")).text
+    await room.command("/ws remove outside")
+    assert "outside" in in_private and str(folder) not in in_group
+
+
+async def test_a_thread_stays_in_its_workspace_when_its_chat_moves(bot):
+    first, second = bot.folder(), bot.folder()
+    room = await room_in(bot, first)
+    root = await room.command("/cd")
+    await room.ask(earlier := bot.model.script("Noted."), parent=root, in_thread=True)
+    await room.command(f"/cd {second}")
+    await room.ask(later := writes(bot, "new", "1"), parent=root, in_thread=True)
+    assert contents(first) == {"new": b"1"} and earlier in (await bot.asked(later)).text
+
+
+async def test_the_rest_of_a_worktree_is_not_private(bot, folder):
+    group, repo = bot.group(), repository(folder, {"app/a": "1", "shared/b": "shared words"})
+    await group.command(f"/cd {repo}/app")
+    sibling = call("read", file_path="../shared/b")
+    await group.ask(task := bot.model.script(sibling, call("grep", pattern="x", path="../.."), "Read."), USER)
+    beside, above = bot.model.asked(task)[-1].tool_results
+    assert "shared words" in beside and "private" in above
+    message = group.say(task := bot.model.script(sibling, "Read."), MEMBER)
+    await group.click(await group.sees("Approval needed: read"), "Reject")
+    await group.ending(message)
+    assert "did not allow" in bot.model.asked(task)[-1].tool_results[-1]
+
+
+async def test_in_place_a_commit_asks_before_it_takes_the_users_own_work(bot, folder):
+    room = await room_in(bot, repo := repository(folder))
+    await room.command("/worktree off")
+    await room.ask(edits(bot, "line 2\n", "agent\n"))
+    assert "Committed" in (await room.command("/commit")).text
+    put(repo, {"app.txt": "half done", "notes": "mine"})
+    question = await press(room, await room.ask(writes(bot, "new", "1")), "Commit")
+    assert "did not make, in `app.txt`, `notes`." in question.text and git(repo, "rev-list", "--count", "HEAD") == "2"
+    assert "Committed" in await confirm(room, await room.command("/commit All of it\n\nWith my notes"))
+    assert (
+        git(repo, "show", "--name-only", "--format=%s|%b").split()
+        == ["All", "of", "it|With", "my", "notes", "app.txt", "new", "notes"]
+    )
+
+
 async def test_a_subfolder_on_a_detached_head_and_a_deleted_worktree(bot, folder):
     repo = repository(folder / "仓库", {"sub/app.txt": LINES, "other": "1"})
     git(repo, "checkout", "--detach")
@@ -90,7 +149,12 @@ async def test_working_in_place_and_cleaning(bot):
     await room.command("/commit")
     assert "removed: 0. Kept: 1" in (await room.command("/worktree clean")).text
     await confirm(room, await room.command("/merge"))
-    assert "removed: 1. Kept: 0" in (await room.command("/worktree clean")).text
+    put(repo, {".git/info/exclude": "*.log"})
+    question = await room.command("/worktree clean")
+    put(worktree, {"report.log": "hours of work"})
+    await room.click(question, "Confirm")
+    await bot.until(lambda: "deleted for good: `report.log`" in question.text)
+    assert worktree.exists() and "removed: 1. Kept: 0" in await confirm(room, question)
     assert not worktree.exists() and git(repo, "branch", "--format=%(refname:short)") == "main"
     assert (worktree_of(await room.ask(writes(bot, "again", "3")), repo) / "new").exists()
 
@@ -131,6 +195,13 @@ async def test_parallel_runs_a_fork_in_its_own_thread_and_worktree(bot, folder):
     await bot.until(lambda: has_ended(held) and has_ended(card))
     assert "My turn." in held.text
     assert "`side`" in (await room.command("/commit", parent=card, in_thread=True)).text
+
+
+async def test_parallel_in_an_uncommitted_subfolder_shares_its_files(bot, folder):
+    put(repository(folder), {"draft/old": "1"})
+    room = await room_in(bot, folder / "draft")
+    await room.ask(f"/parallel {writes(bot, 'side', '2')}")
+    assert (folder / "draft" / "side").exists()
 
 
 async def test_parallel_in_a_plain_folder_says_that_files_are_shared(bot):

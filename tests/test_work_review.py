@@ -75,9 +75,31 @@ async def test_two_scopes_edit_one_file_without_meeting(bot, folder):
     await two.click(outdated, "Confirm")
     await bot.until(lambda: "look again" in outdated.text)
     assert "Merged" in (await two.command(re.search("`(/merge .+?)`", outdated.text)[1].upper())).text
-    assert "conflict with main in app.txt" in (await three.command("/merge")).text
+    refusal = await three.command("/merge")
+    assert "conflict with `main` in `app.txt`" in refusal.text
     assert (repo / "app.txt").read_text() == LINES.replace(*changes[0]).replace(*changes[1])
     assert git(repo, "status", "--porcelain") == "" and "改好了" in git(repo, "log", "--format=%s").split()
+
+    await three.click(refusal, "Sync")
+    await bot.until(lambda: "with conflicts in `app.txt`" in refusal.text)
+    assert "markers remain in app.txt" in (await three.command("/commit")).text
+    await three.ask(edits(bot, "<<<<<<< this-chat\nthree\n=======\none\n>>>>>>> base-branch\n", "both\n"))
+    await three.command("/commit")
+    assert "Merged" in await confirm(three, await three.command("/merge"))
+    assert (repo / "app.txt").read_text() == LINES.replace("line 1\n", "both\n").replace(*changes[1])
+
+
+async def test_a_new_session_starts_from_the_base_and_undo_stops_at_it(bot, folder):
+    room = await room_in(bot, repo := repository(folder))
+    worktree = worktree_of(await room.ask(writes(bot, "old", "1")), repo)
+    (worktree / "old").unlink()
+    commit(repo, {"desk": "1"})
+    await room.command("/new")
+    assert "no turn to undo" in (await room.command("/undo")).text
+    assert "up to date with `main`" in (await room.ask(fresh := bot.model.script("Hello."))).text
+    assert contents(worktree) == contents(repo)
+    question = await room.command("/undo")
+    assert fresh in question.text and "Ignored files are not restored" in question.text
 
 
 @needs_sandbox
@@ -193,7 +215,7 @@ async def test_a_member_may_look_but_not_ship(bot):
     await group.command(f"/cd {repo}", USER)
     card = await group.ask(writes(bot, "new.txt", "你好\n世界\n"), MEMBER)
     assert "+你好\n+世界" in (await group.command("/diff", MEMBER)).text
-    for line in ("/turn undo 1", "/commit", "/merge", "/push", "/discard", "/cd ."):
+    for line in ("/turn undo 1", "/commit", "/commit-all x", "/merge", "/sync", "/push", "/discard", "/cd ."):
         value = {**card.buttons["Undo"]["behaviors"][0]["value"], "line": line}
         button = {**card.buttons["Undo"], "behaviors": [{"type": "callback", "value": value}]}
         assert "allowed user role" in await group.click(card, button, MEMBER)

@@ -24,6 +24,8 @@ class Plan:
     """The folder that the user chose."""
     cwd: Path
     """Where the agent works: the workspace, or a worktree of it."""
+    worktree: Path | None = None
+    """The top of the worktree that `cwd` is in."""
     prompted: bool = True
     """False for a turn that the agent started by itself, whose session and options are already set."""
     route: Route = Route()

@@ -137,4 +137,5 @@ class JobTurn(JobJournal):
             tools=plan.tools,
             readable=(downloads_dir(settings, plan.job.to.scope), dsh / "skills"),
             private=(settings.home, dsh / ".credentials.yaml", dsh / "sessions", Path("/proc")),
+            worktree=plan.worktree and plan.worktree.resolve(),
         )

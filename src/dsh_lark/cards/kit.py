@@ -2,13 +2,14 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
-from dsh_lark.cards import escape
+from dsh_lark.cards import escape, messages
 from dsh_lark.core.chat import Card, Json, Scope
 from dsh_lark.core.redact import redact
 from dsh_lark.core.text import Locale, Text, clip, verbatim
 
+T = TypeVar("T")
 Colour = Literal["blue", "green", "orange", "red", "grey"]
 Style = Literal["default", "primary", "danger"]
 _LABEL_LIMIT = 100
@@ -35,6 +36,11 @@ def markdown(text: Text) -> Json:
 
 def note(text: Text) -> Json:
     return {**markdown(text), "text_size": "notation"}
+
+
+def first(items: Sequence[T], most: int) -> tuple[Sequence[T], list[Text]]:
+    """The items to show, and a line that counts the rest if there are any."""
+    return items[:most], [messages.MORE(count=len(items) - most)] * (len(items) > most)
 
 
 def page(inert: str, element_id: str = "") -> Json:

@@ -51,7 +51,9 @@ class Rights:
     readable: tuple[Path, ...] = ()
     """Folders outside the root that belong to this conversation, such as its downloads."""
     private: tuple[Path, ...] = ()
-    """Closed to the file tools, apart from the root and `readable`."""
+    """Closed to the file tools, apart from the root, `readable` and `worktree`."""
+    worktree: Path | None = None
+    """The rest of the project that the root is in. It lies among the private files, but is not one of them."""
 
     def within(self, other: "Rights") -> "Rights":
         """No more than `other` may do."""
@@ -75,6 +77,8 @@ def judge(call: ToolUse, origin: Origin, rights: Rights, sandboxed: bool) -> str
     own = (rights.root,) if writes else (rights.root, *rights.readable)
     outside = [path for path in _targets(call, origin) if not any(map(path.is_relative_to, own))]
     for path in outside:
+        if rights.worktree and path.is_relative_to(rights.worktree):
+            continue
         if any(
             path.is_relative_to(closed) or (call.name == "grep" and closed.is_relative_to(path))
             for closed in rights.private

@@ -56,6 +56,14 @@ class Scopes:
         )
         await self._database.write(sql, scope.key, json.dumps(changes), json.dumps(changes))
 
+    async def pin_workspace(self, scope: Scope, workspace: str) -> None:
+        """Keeps a thread or member where its work began, wherever its chat goes later. Its own choice stands."""
+        sql = (
+            "INSERT INTO scopes VALUES (?, json_object('workspace', ?)) "
+            "ON CONFLICT (scope) DO UPDATE SET settings = json_patch(excluded.settings, settings)"
+        )
+        await self._database.write(sql, scope.key, workspace)
+
     async def change_for_all(self, chat: Scope, **changes: Any) -> None:
         """Changes a chat's choices, and takes back those of its members that would outrank them."""
         await self.change(chat, **changes)

@@ -25,7 +25,7 @@ _HARMLESS = re.compile(
 )
 _FALLBACK = {"user.name": "dsh-lark", "user.email": "dsh-lark@localhost"}
 _ESCAPING_PATH = re.compile(r"(?:^|\0)/|(?:^|[\0/\\])(?:\.\.|\.git)[\0/\\]", re.IGNORECASE)
-_UNFINISHED = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
+_UNFINISHED = ("CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
 
 
 class Checkout:
@@ -53,6 +53,7 @@ class Checkout:
         """Has the real one."""
         self.lent = repository.directory / "dsh-lark-instructions"
         """A copy of the instructions that we put into this checkout, if we did."""
+        self._merge_head, self._our_merge = (repository.directory / name for name in ("MERGE_HEAD", "dsh-lark-merge"))
 
     @classmethod
     @contextmanager
@@ -74,6 +75,20 @@ class Checkout:
         """Of the commits that `since` lacks, newest first."""
         return self.git.fields("log", "-z", "--format=%h %s", self.head, *[f"^{since}"] * bool(since), "--")
 
+    def has_files(self, within: str) -> bool:
+        """Whether the last commit has any in that folder."""
+        return bool(self.head and self.git.lookup("ls-tree", self.head, "--", within or "."))
+
+    @property
+    def merging(self) -> str:
+        """The commit that we began to merge in, while its conflicts wait to be resolved."""
+        ours = _read(self._our_merge)
+        return self.resolve("MERGE_HEAD") if ours and ours == _read(self._merge_head) else ""
+
+    def begin_merge(self, commit: str) -> None:
+        for file in (self._our_merge, self._merge_head):
+            file.write_text(f"{commit}\n")
+
     @cached_property
     def committed(self) -> str:
         return self.git.line("rev-parse", f"{self.head}^{{tree}}") if self.head else self.git.line("mktree")
@@ -89,6 +104,14 @@ class Checkout:
         self._copy_index()
         return [entry[3:] for entry in trees.status(self.git, self.within) if entry[0] != "!"]
 
+    def ignored(self) -> list[str]:
+        self._copy_index()
+        return [entry[3:] for entry in trees.status(self.git, self.within) if entry[0] == "!"]
+
+    def tracked(self) -> list[str]:
+        self._copy_index()
+        return self.git.fields("ls-files", "-z", "--", self.within or ".")
+
     @cached_property
     def working(self) -> str:
         """The tree that a commit would record."""
@@ -103,14 +126,18 @@ class Checkout:
         return [path for path, driver in zip(found[::3], found[2::3], strict=True) if driver in drivers]
 
     def require_writable(self, changes: Sequence[Change]) -> None:
-        if any((self.repository.directory / name).exists() for name in _UNFINISHED):
+        in_other_merge = self._merge_head.exists() and not self.merging
+        if in_other_merge or any((self.repository.directory / name).exists() for name in _UNFINISHED):
             raise UserError(messages.UNFINISHED(path=self.repository.top))
         if filtered := self.filtered(change.path for change in changes):
             raise UserError(messages.FILTERED(paths=messages.some(filtered)))
 
     def advance(self, commit: str, why: str) -> None:
-        """Moves the branch, unless somebody else has just done so."""
+        """Moves the branch, unless somebody else has just done so. That ends a merge of ours."""
         self.refs("update-ref", "-m", f"dsh-lark: {why}", "HEAD", commit, self.head)
+        if self.merging:
+            self._merge_head.unlink()
+        self._our_merge.unlink(missing_ok=True)
 
     def index_as(self, commit: str) -> None:
         self.indexed("reset", "-q", commit, "--", self.within or ".")

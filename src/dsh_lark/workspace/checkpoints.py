@@ -1,4 +1,4 @@
-"""Copies of a folder before and after each turn, in a git directory of ours. The folder's own `.git` is never read."""
+"""Copies of a folder before and after each turn, in a git directory of ours. The folder's own `.git` is left alone."""
 
 import hashlib
 import os
@@ -9,7 +9,9 @@ from pathlib import Path, PurePosixPath
 
 from dsh_lark.core.text import UserError
 from dsh_lark.workspace import messages, trees
+from dsh_lark.workspace.checkout import Checkout
 from dsh_lark.workspace.git import Git, as_bytes, make_directory
+from dsh_lark.workspace.repository import repository_at
 from dsh_lark.workspace.trees import Change, Snapshot
 
 _INFO = {
@@ -42,6 +44,10 @@ class Checkpoints:
         if not (self.git.directory / "HEAD").exists():
             make_directory(self.git.directory, _INFO)
         self.git.index.with_suffix(".lock").unlink(missing_ok=True)  # Left by a crash.
+        taken = trees.snapshot(self.git, self.within)
+        if not (taken.ignored and (missed := self._tracked_among(taken.ignored))):
+            return taken
+        trees.track(self.git, missed)
         return trees.snapshot(self.git, self.within)
 
     def close(self, before: Snapshot) -> tuple[str, str, list[Change]]:
@@ -85,6 +91,18 @@ class Checkpoints:
         orders += [f"create refs/kept/{tree} {tree}\n" for tree in wanted - held]
         git("update-ref", "--stdin", stdin="".join(orders))
         git("gc", "--quiet", "--prune=1.day.ago")
+
+    def _tracked_among(self, ignored: Sequence[str]) -> list[str]:
+        """A file that the repository tracks is part of the work, though an ignore rule matches it."""
+        try:
+            with Checkout.open(repository_at(self.git.top), self.git.directory, self.within) as checkout:
+                tracked = checkout.tracked()
+        except UserError:
+            return []  # There is no repository, or none that is safe to read.
+        files, folders = set(ignored), tuple(path for path in ignored if path.endswith("/"))
+        return [
+            path for path in tracked if (path in files or path.startswith(folders)) and (self.git.top / path).is_file()
+        ]
 
     def _merged(self, edited: str, back: Change) -> str:
         """The edited file with `back` applied to it. Empty if both touch the same lines, or it is not text."""

@@ -53,6 +53,11 @@ LEFT_UNFILTERED = Text(
     "{paths} 未经 git 过滤器（如 Git LFS）还原。如果任务需要它们，请发送 `/worktree off`。",
     "{paths} did not pass through their git filter, such as Git LFS. If the task needs them, send `/worktree off`.",
 )
+EMPTY_SUBMODULES = Text(
+    "子模块 {paths} 在这里是空的，写进去的文件无法提交。如果任务需要它们，请发送 `/worktree off`。",
+    "Submodules are empty here, and files written into them cannot be committed: {paths}. If the task needs them, "
+    "send `/worktree off`.",
+)
 SET_ASIDE = Text(
     "原来的工作树已与仓库失去关联，其中的文件保留在 {path:code}。",
     "The earlier worktree is no longer linked to the repository. Its files are kept in {path:code}.",
@@ -68,9 +73,19 @@ NO_BASE = Text(
 )
 NOTHING_TO_MERGE = Text("{branch:code} 已包含这里的全部提交。", "{branch:code} already has every commit made here.")
 CONFLICT = Text(
-    "{paths} 与 {branch:code} 冲突，未做任何改动。请让智能体把 {branch:code} 合并进来并解决冲突，再发送 /merge。",
-    "Nothing was changed: there is a conflict with {branch:code} in {paths}. Ask the agent to merge {branch:code} in "
-    "and resolve it, then send /merge again.",
+    "{paths} 与 {branch:code} 冲突，未做任何改动。可以先把 {branch:code} 同步到这个工作树，再让智能体解决冲突。",
+    "Nothing was changed: there is a conflict with {branch:code} in {paths}. Sync {branch:code} into this worktree, "
+    "and the agent can resolve it there.",
+)
+MARKERS_REMAIN = Text(
+    "{paths} 里还有冲突标记，未提交。请让智能体解决冲突，再发送 /commit。",
+    "Nothing was committed: conflict markers remain in {paths}. Ask the agent to resolve them, then send /commit.",
+)
+UP_TO_DATE = Text("这里已包含 {branch:code} 的全部提交。", "This worktree already has every commit on {branch:code}.")
+CAUGHT_UP = Text("工作树已更新到最新的 {branch:code}。", "The worktree is now up to date with {branch:code}.")
+BEHIND = Text(
+    "{branch:code} 有这个工作树还没有的提交。发送 /sync 可以同步过来。",
+    "{branch:code} has commits that this worktree lacks. /sync brings them in.",
 )
 WOULD_TOUCH = Text(
     "这会覆盖 {path:code} 里未提交的 {paths}，未做任何改动。请先在那里提交或移走它们。",

@@ -1,4 +1,4 @@
-"""Commit, merge and discard. Each either completes or refuses before it has changed anything."""
+"""Commit, merge, sync and discard. Each either completes or refuses before it has changed anything."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -12,6 +12,12 @@ from dsh_lark.workspace.repository import is_checked_out
 from dsh_lark.workspace.trees import Change
 
 _BAD_USAGE = 129
+_OURS, _THEIRS = "this-chat", "base-branch"
+"""The labels on conflict markers, which tell ours from any that a file holds as an example."""
+
+
+class Conflict(UserError):
+    pass
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,23 +30,24 @@ class Merge:
 
 
 def commit(checkout: Checkout, message: str) -> str:
-    if not checkout.uncommitted:
+    if not (checkout.uncommitted or checkout.merging):
         raise UserError(messages.NOTHING_TO_COMMIT)
     checkout.require_writable(checkout.uncommitted)
-    made = _record(checkout, checkout.working, message, checkout.head)
+    if checkout.merging and (marked := _with_markers(checkout)):
+        raise UserError(messages.MARKERS_REMAIN(paths=messages.some(marked)))
+    made = _record(checkout, checkout.working, message, checkout.head, checkout.merging)
     checkout.index_as(made)
     checkout.advance(made, "commit")
     return made
 
 
 def plan_merge(own: Checkout, original: Checkout, branch: str) -> Merge:
-    if not (tip := original.tip(branch)):
-        raise UserError(messages.NO_BASE)
-    if own.uncommitted:
-        raise UserError(messages.COMMIT_FIRST)
+    tip = _tip_to_merge(own, original, branch)
     if not (commits := own.subjects(tip)):
         raise UserError(messages.NOTHING_TO_MERGE(branch=branch))
-    tree = own.committed if own.fork_point(own.head, tip) == tip else _merged_tree(own, tip, branch)
+    tree, *conflicts = [own.committed] if own.fork_point(own.head, tip) == tip else _merged_tree(own, tip)
+    if conflicts:
+        raise Conflict(messages.CONFLICT(paths=messages.some(conflicts), branch=branch))
     changes = trees.compare(own.git, tip, tree)
     original.require_writable(changes if original.branch == branch else ())
     if original.branch == branch:
@@ -62,9 +69,31 @@ def merge(own: Checkout, original: Checkout, plan: Merge) -> str:
         original.refs("update-ref", "-m", "dsh-lark: merge", f"refs/heads/{plan.branch}", made, plan.tip)
     # The next task should start from what the base now has. If it cannot, the merge still stands.
     with suppress(UserError):
-        _require_room(own, trees.compare(own.git, own.head, made))
-        _fast_forward(own, made)
+        catch_up(own, made)
     return made
+
+
+def catch_up(own: Checkout, target: str) -> None:
+    _require_room(own, trees.compare(own.git, own.head, target))
+    _fast_forward(own, target)
+
+
+def sync(own: Checkout, original: Checkout, branch: str) -> list[str]:
+    """Merges the base into a worktree. Returns the paths in conflict; if there are any, a commit ends the merge."""
+    tip = _tip_to_merge(own, original, branch)
+    if (shared := own.fork_point(own.head, tip)) == tip:
+        raise UserError(messages.UP_TO_DATE(branch=branch))
+    if shared == own.head:
+        catch_up(own, tip)
+        return []
+    tree, *conflicts = _merged_tree(own, tip)
+    if conflicts:
+        _require_room(own, trees.compare(own.git, own.head, tree))
+        trees.switch(own.indexed, own.head, tree)
+        own.begin_merge(tip)
+    else:
+        catch_up(own, _record(own, tree, f"Merge branch '{branch}' into {own.branch}", own.head, tip))
+    return conflicts
 
 
 def discard(checkout: Checkout, target: str) -> str:
@@ -77,16 +106,31 @@ def discard(checkout: Checkout, target: str) -> str:
     return rescue
 
 
-def _merged_tree(own: Checkout, tip: str, branch: str) -> str:
+def _tip_to_merge(own: Checkout, original: Checkout, branch: str) -> str:
+    if not (tip := original.tip(branch)):
+        raise UserError(messages.NO_BASE)
+    if own.uncommitted or own.merging:
+        raise UserError(messages.COMMIT_FIRST)
+    return tip
+
+
+def _merged_tree(own: Checkout, tip: str) -> list[str]:
+    """The tree, followed by the paths in conflict."""
+    for label, side in ((_OURS, own.head), (_THEIRS, tip)):
+        own.git("update-ref", f"refs/heads/{label}", side)
     status, output = own.git.attempt(
-        "merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", tip, own.head, expect=(0, 1, _BAD_USAGE)
+        "merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", _OURS, _THEIRS, expect=(0, 1, _BAD_USAGE)
     )
     if status == _BAD_USAGE:
         raise UserError(messages.GIT_TOO_OLD)
     tree, *conflicts = output.split("\0")[:-1]
-    if status:
-        raise UserError(messages.CONFLICT(paths=messages.some(conflicts), branch=branch))
-    return tree
+    # Some conflicts, such as a folder renamed two ways, belong to no one file.
+    return [tree, *(conflicts or ["."] * status)]
+
+
+def _with_markers(own: Checkout) -> list[str]:
+    marker = f"-G^(<{{7,}} {_OURS}|>{{7,}} {_THEIRS})"
+    return own.git.fields("diff-tree", "-r", "-z", "--name-only", "--text", marker, own.committed, own.working)
 
 
 def _require_room(checkout: Checkout, changes: Sequence[Change]) -> None:

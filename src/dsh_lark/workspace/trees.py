@@ -62,8 +62,7 @@ def snapshot(git: Git, within: str) -> Snapshot:
             break
         # Git walks a nested repository like any other folder once the index names something in it.
         entered |= nested
-        blob = git.line("hash-object", "--stdin")
-        _set(git, (Change(folder + _PLACEHOLDER, "", f"100644 {blob}") for folder in nested))
+        track(git, (folder + _PLACEHOLDER for folder in nested))
     stale = {entry[3:]: entry[1] != "D" for entry in listing if entry[1] not in " !" and not entry.endswith("/")}
     sizes = {path: size for path, exists in stale.items() if exists and (size := _size(git.top / path)) is not None}
     ignored = [entry[3:] for entry in listing if entry[0] == "!"]
@@ -78,6 +77,12 @@ def snapshot(git: Git, within: str) -> Snapshot:
     return Snapshot(git.line("write-tree"), ignored, files)
 
 
+def track(git: Git, paths: Iterable[str]) -> None:
+    """Names paths in the index as empty files. The next snapshot stores what is really there, ignored or not."""
+    blob = git.line("hash-object", "-w", "--stdin")
+    _set(git, (Change(path, "", f"100644 {blob}") for path in paths))
+
+
 def compare(git: Git, old: str, new: str, within: str = "") -> list[Change]:
     if old == new:
         return []
@@ -89,6 +94,15 @@ def compare(git: Git, old: str, new: str, within: str = "") -> list[Change]:
         added, removed = (0 if count == "-" else int(count) for count in counts.split("\t")[:2])
         changes.append(Change(path, f"{old_mode} {old_id}", f"{new_mode} {new_id}", added, removed))
     return changes
+
+
+def unexplained(changes: Sequence[Change], steps: Iterable[Change]) -> list[str]:
+    """The paths whose change is more than what the `steps`, newest first, add up to."""
+    left = {change.path: change for change in changes}
+    for step in steps:
+        if (change := left.get(step.path)) and change.old != change.new == step.new:
+            left[step.path] = replace(change, new=step.old)
+    return [path for path, change in left.items() if change.old != change.new]
 
 
 def patch(git: Git, old: str, new: str, within: str) -> str:

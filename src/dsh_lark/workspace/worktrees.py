@@ -10,8 +10,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from dsh_lark.core.text import Text, fold
-from dsh_lark.workspace import messages
+from dsh_lark.core.text import Text, UserError, fold
+from dsh_lark.workspace import messages, shipping
 from dsh_lark.workspace.checkout import INSTRUCTIONS, Checkout
 from dsh_lark.workspace.repository import Repository, is_checked_out, repository_at
 
@@ -56,8 +56,22 @@ class Worktree:
         return self.base if original.tip(self.base) else original.branch
 
     def shared(self, own: Checkout, original: Checkout) -> str:
-        """The newest of its commits that the base has too."""
-        return own.fork_point(own.head, original.tip(self.merge_target(original)) or original.head) or self.start
+        """The newest of the base's commits that it has too."""
+        return own.merging or own.fork_point(own.head, self._base_tip(original)) or self.start
+
+    def catch_up(self, own: Checkout, original: Checkout) -> list[Text]:
+        """Moves it to the base's last commit, if it has no work of its own. Returns what the user should know."""
+        tip = self._base_tip(original)
+        if own.branch != self.branch or own.fork_point(own.head, tip) == tip:
+            return []
+        branch = self.merge_target(original) or "HEAD"
+        if not self._holds(original, own.head) or own.dirty():
+            return [messages.BEHIND(branch=branch)]
+        try:
+            shipping.catch_up(own, tip)
+        except UserError as error:
+            return [messages.BEHIND(branch=branch), error.text]
+        return [messages.CAUGHT_UP(branch=branch)]
 
     def create(self, original: Checkout, scratch: Path) -> list[Text]:
         """A branch that is left from a deleted worktree is taken up again. Returns what the user should know."""
@@ -73,21 +87,22 @@ class Worktree:
             own.indexed("read-tree", "--reset", "-u", own.head)
             if filtered := own.filtered(own.indexed.fields("ls-files", "-z")):
                 notices.append(messages.LEFT_UNFILTERED(paths=messages.some(filtered)))
+            if submodules := _submodules(own):
+                notices.append(messages.EMPTY_SUBMODULES(paths=messages.some(submodules)))
             self._lend_instructions(own, original.within)
         return notices
 
-    def is_merged(self, scratch: Path) -> bool:
-        """Whether removing it loses nothing but ignored files."""
+    def leftovers(self, scratch: Path) -> list[str] | None:
+        """The ignored paths, which are all that removing it would lose. None if it has unmerged work."""
         if not self.is_intact():
             with Checkout.open(repository_at(self.origin), scratch) as original:
-                return not self.path.exists() and self._holds(original, original.tip(self.branch))
+                return [] if not self.path.exists() and self._holds(original, original.tip(self.branch)) else None
         with self.open(scratch) as (own, original):
-            entries = own.indexed.fields("ls-files", "-z", "--stage")
-            submodules = [self.path / entry.partition("\t")[2] for entry in entries if entry.startswith("160000")]
-            # A submodule that was checked out here keeps its commits in this worktree's git directory.
-            if own.uncommitted or any(os.path.lexists(folder / ".git") for folder in submodules):
-                return False
-            return self._holds(original, own.head) and self._holds(original, own.tip(self.branch))
+            # Git sees nothing of what is written into a submodule's folder.
+            if own.uncommitted or any(any((self.path / folder).glob("*")) for folder in _submodules(own)):
+                return None
+            is_merged = self._holds(original, own.head) and self._holds(original, own.tip(self.branch))
+            return own.ignored() if is_merged else None
 
     def remove(self) -> None:
         directory, (refs, _) = self.repository().directory, repository_at(self.origin).refs()
@@ -98,7 +113,10 @@ class Worktree:
             refs("update-ref", "-d", f"refs/heads/{self.branch}")
 
     def _holds(self, original: Checkout, commit: str) -> bool:
-        return commit == original.fork_point(commit, original.tip(self.merge_target(original)) or original.head)
+        return commit == original.fork_point(commit, self._base_tip(original))
+
+    def _base_tip(self, original: Checkout) -> str:
+        return original.tip(self.merge_target(original)) or original.head
 
     def _lend_instructions(self, own: Checkout, within: str) -> None:
         names = (f".dsh-lark/{INSTRUCTIONS}", INSTRUCTIONS)
@@ -108,3 +126,8 @@ class Worktree:
             for copy in (own.lent, self.path / INSTRUCTIONS):
                 shutil.copyfile(source, copy)
             own.hide_lent_instructions()
+
+
+def _submodules(own: Checkout) -> list[str]:
+    entries = own.indexed.fields("ls-files", "-z", "--stage")
+    return [entry.partition("\t")[2] for entry in entries if entry.startswith("160000")]

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from dsh_lark.bridge.work import messages
 from dsh_lark.cards import kit
-from dsh_lark.cards.messages import MORE
 from dsh_lark.core.chat import Json
 from dsh_lark.core.text import Text, join
 from dsh_lark.store.work import Checkpoint
@@ -31,13 +30,12 @@ def file_line(change: Change) -> Text:
 
 def listing(changes: Sequence[Change], most: int = 30, room: int = _LIST_BYTES) -> Json:
     """As many of the files as fit, under their totals unless there is only one."""
-    lines = [file_line(change) for change in changes[:most]]
     while True:
-        rest = [MORE(count=len(changes) - len(lines))] if len(lines) < len(changes) else []
-        element = kit.markdown(join("  \n", [*[totals(changes)] * (len(changes) != 1), *lines, *rest]))
+        shown, rest = kit.first(changes, most)
+        element = kit.markdown(join("  \n", [*[totals(changes)] * (len(changes) != 1), *map(file_line, shown), *rest]))
         if kit.weight(element) <= room:
             return element
-        lines.pop()
+        most = len(shown) - 1
 
 
 def or_type(*lines: str) -> Text:

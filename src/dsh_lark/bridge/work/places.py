@@ -82,8 +82,11 @@ class Places:
         planned = Worktree.planned(self._services.settings.state_dir / "worktrees", record.scope.key, record.origin)
         return replace(planned, base=record.base, start=record.start)
 
-    async def locate(self, scope: Scope, chosen: ScopeSettings, *, create: bool = False) -> Place:
-        """A worktree that was deleted by hand is made again. With `create`, so is the first."""
+    async def locate(self, scope: Scope, chosen: ScopeSettings, *, for_turn: bool = False) -> Place:
+        """A worktree that was deleted by hand is made again.
+
+        `for_turn` makes the first one too, and brings it up to date if the turn starts a session.
+        """
         settings, workspace = self._services.settings, self._services.workspace(chosen)
         if workspace.resolve() != workspace or not workspace.is_dir():
             raise UserError(MOVED(path=workspace))
@@ -93,17 +96,17 @@ class Places:
             return Place(workspace)
         place = Place(workspace, origin)
         wanted = settings.worktrees if chosen.worktrees is None else chosen.worktrees
+        session = await self._services.store.sessions.current(scope, workspace)
         if wanted and (
             record := next((one for one in await self.store.worktrees(scope) if one.origin == origin), None)
         ):
-            return await self._existing(place, record)
-        session = await self._services.store.sessions.current(scope, workspace)
+            return await self._existing(place, record, catch_up=for_turn and not session)
         # Work that began in place, as before a first commit, stays with its files.
         began_in_place = session is not None and session.cwd == workspace
         if not wanted or (began_in_place and chosen.worktrees is None):
             return replace(place, notices=() if began_in_place else (messages.IN_PLACE(path=workspace),))
         try:
-            return await self._first(place, scope, create)
+            return await self._first(place, scope, for_turn)
         except Redirected as error:
             return replace(place, notices=(error.text, messages.IN_PLACE(path=workspace)))
 
@@ -118,8 +121,8 @@ class Places:
 
     async def _first(self, place: Place, scope: Scope, create: bool) -> Place:
         def plan(original: Checkout, _: Checkout) -> WorktreeRecord | None:
-            has_files = original.head and original.git.lookup("ls-tree", original.head, "--", place.within or ".")
-            return WorktreeRecord(scope, original.repository.top, original.branch, original.head) if has_files else None
+            record = WorktreeRecord(scope, original.repository.top, original.branch, original.head)
+            return record if original.has_files(place.within) else None
 
         if not (record := await self.with_checkout(place, plan)):
             return replace(place, notices=(messages.NOTHING_COMMITTED(path=place.workspace),))
@@ -128,7 +131,7 @@ class Places:
         await self.store.save_worktree(record)
         return await self._existing(place, record)
 
-    async def _existing(self, in_place: Place, record: WorktreeRecord) -> Place:
+    async def _existing(self, in_place: Place, record: WorktreeRecord, *, catch_up: bool = False) -> Place:
         worktree = self.worktree_of(record)
         place = replace(in_place, worktree=worktree)
 
@@ -144,6 +147,8 @@ class Places:
 
         if not await anyio.to_thread.run_sync(worktree.is_intact):
             place = replace(place, notices=await self.with_checkout(in_place, create))
+        elif catch_up:
+            place = replace(place, notices=tuple(await self.with_checkout(place, worktree.catch_up)))
         if place.cwd.resolve() != place.cwd or not place.cwd.is_dir():
             raise UserError(messages.NOT_IN_WORKTREE(path=place.within))
         return place

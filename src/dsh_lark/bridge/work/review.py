@@ -1,45 +1,27 @@
-"""Puts each turn in its place, takes its checkpoints, and ends its card with what it changed."""
+"""Follows each turn with checkpoints, and ends its card with what it changed."""
 
-import shutil
 import time
-from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import partial
-from pathlib import Path
-from typing import TypeVar
 
 import anyio
 
 from dsh_lark.bridge.hooks import Plan, TurnHook
 from dsh_lark.bridge.services import Services
-from dsh_lark.bridge.work import cards, messages
+from dsh_lark.bridge.work import cards, upkeep
+from dsh_lark.bridge.work.history import History
+from dsh_lark.bridge.work.placement import place_turn
 from dsh_lark.bridge.work.places import Place, Places
 from dsh_lark.cards import kit
 from dsh_lark.core.agent import Capability
 from dsh_lark.core.chat import Json
 from dsh_lark.core.state import RunState
 from dsh_lark.core.text import Text
-from dsh_lark.host.logs import contained, explain
 from dsh_lark.run.turn import Run
 from dsh_lark.store.work import Checkpoint
-from dsh_lark.workspace.checkpoints import Checkpoints
-from dsh_lark.workspace.trees import Change, Snapshot
 
-T = TypeVar("T")
-KEPT_DAYS = 14
-KEPT_TURNS = 50
-_DAY = 86400
 _HEAD_START = 2
 """The checkpoint is taken while the model thinks, or at its first tool call. A quick reply needs none."""
-_SLOW_FAILURE = 3
-_REST = 600
-"""Finding a folder too large can take long, and each turn's tools would wait for that again."""
-_PERSONA = (
-    "You work in {cwd}, a git worktree of {origin} made for this chat. Leave the original alone. The sandbox keeps you "
-    "from committing here, so leave your changes uncommitted: to get a commit made, tell the user to send "
-    "`/commit <message>`, and suggest the message. They also have /diff, /undo, /merge and /push."
-)
 
 
 @dataclass(slots=True, eq=False)
@@ -61,26 +43,16 @@ class _Watch:
 class Review(TurnHook):
     def __init__(self, services: Services) -> None:
         self.places = Places(services)
+        self.history = History(self.places, services.settings.state_dir / "checkpoints")
         self.recovered = anyio.Event()
         """The turns that a crash cut short have their last checkpoint."""
         self._services, self._store = services, self.places.store
-        self._home = services.settings.state_dir / "checkpoints"
         self._watches: dict[Run, _Watch] = {}
         self._started_at = time.time()
-        self._given_up: dict[Path, tuple[float, Text]] = {}
-
-    async def with_trees(self, checkpoint: Checkpoint, work: Callable[[Checkpoints], T]) -> T:
-        stored = self._trees(checkpoint)
-        return await self.places.exclusively(stored.git.directory, lambda: work(stored))
 
     async def prepare(self, plan: Plan) -> None:
-        run, scope = plan.run, plan.job.to.scope
-        place = await self.places.locate(scope, plan.chosen, create=True)
-        plan.cwd = cwd = place.cwd
-        for notice in place.notices:
-            run.tell(notice)
-        if place.worktree:
-            plan.persona.append(_PERSONA.format(cwd=cwd, origin=place.workspace))
+        place = await place_turn(self.places, plan)
+        run, scope, cwd = plan.run, plan.job.to.scope, place.cwd
         if run.state.end:
             return
         gated = Capability.GATE in self._services.adapter.capabilities
@@ -90,7 +62,7 @@ class Review(TurnHook):
                 watch.neighbours.append(other_run)
                 other.neighbours.append(run)
         if not gated:
-            await self._take(watch)
+            watch.failure = await self.history.begin(watch.checkpoint)
         self._watches[run] = watch
         run.tools_wait_for.append(watch.taken)
         self._services.spawn("checkpoint_failed", lambda: self._follow(plan, watch))
@@ -108,24 +80,15 @@ class Review(TurnHook):
         await watch.taken.wait()
         if any(map(watch.may_have_written, watch.neighbours)):
             checkpoint.caveat = "shared"
-        changes = await self._close(checkpoint, watch.failure)
+        changes = await self.history.close(checkpoint, watch.failure)
         if isinstance(changes, Text):
             return [kit.note(changes)]
         return cards.summary(checkpoint, changes, can_commit=bool(watch.place.origin)) if changes else ()
 
     async def serve(self) -> None:
-        with contained("checkpoints_not_recovered"):
-            for checkpoint in await self._store.unfinished_checkpoints(self._started_at):
-                checkpoint.caveat = "crashed"
-                await self._close(checkpoint)
+        await upkeep.recover(self.history, self._started_at)
         self.recovered.set()
-        database = self._services.store.database
-        while True:
-            since = time.time() - (await database.fact("checkpoints_pruned_at") or 0)
-            await anyio.sleep(_DAY - since if 0 <= since < _DAY else 0)
-            with contained("checkpoints_not_pruned"):
-                await self._prune()
-            await database.set_fact("checkpoints_pruned_at", time.time())
+        await upkeep.prune_daily(self.history, self._services.store.database)
 
     async def _follow(self, plan: Plan, watch: _Watch) -> None:
         run, checkpoint = plan.run, watch.checkpoint
@@ -139,68 +102,9 @@ class Review(TurnHook):
             await self._store.save_checkpoint(checkpoint)
             watch.recorded.set()
             if watch.gated and (run.state.step_count or not run.state.end):
-                await self._take(watch)
+                watch.failure = await self.history.begin(watch.checkpoint)
                 if run.state.step_count or not run.state.end:
                     await self._store.save_checkpoint(checkpoint)
         finally:
             watch.recorded.set()
             watch.taken.set()
-
-    async def _take(self, watch: _Watch) -> None:
-        checkpoint, began = watch.checkpoint, time.monotonic()
-        until, reason = self._given_up.get(checkpoint.folder, (0, None))
-        if began < until:
-            watch.failure = reason
-            return
-        try:
-            first = await self.with_trees(checkpoint, Checkpoints.take)
-            if not first.files and checkpoint.top != checkpoint.folder:
-                # The repository ignores this whole folder.
-                checkpoint.top = checkpoint.folder
-                first = await self.with_trees(checkpoint, Checkpoints.take)
-            checkpoint.first_tree, checkpoint.ignored = first.tree, first.ignored
-        except Exception as error:
-            watch.failure = _explained(error)
-            if time.monotonic() - began > _SLOW_FAILURE:
-                self._given_up[checkpoint.folder] = (time.monotonic() + _REST, watch.failure)
-
-    async def _close(self, checkpoint: Checkpoint, failure: Text | None = None) -> list[Change] | Text:
-        """The turn's changes, or why they are not known."""
-        first = Snapshot(checkpoint.first_tree, checkpoint.ignored)
-        changes: list[Change] = []
-        try:
-            if not failure:
-                closed = await self.with_trees(checkpoint, lambda stored: stored.close(first))
-                checkpoint.first_tree, checkpoint.last_tree, changes = closed
-        except Exception as error:
-            failure = _explained(error)
-        if failure:
-            checkpoint.first_tree, checkpoint.caveat = "", "missing"
-        checkpoint.ignored = ()
-        await self._store.save_checkpoint(checkpoint)
-        return failure or changes
-
-    async def _prune(self) -> None:
-        await self._store.prune_checkpoints(time.time() - KEPT_DAYS * _DAY, KEPT_TURNS)
-        groups: dict[Path, list[Checkpoint]] = defaultdict(list)
-        for checkpoint in await self._store.checkpoints_with_trees():
-            groups[self._trees(checkpoint).git.directory].append(checkpoint)
-        for directory in self._home.glob("*"):
-            with contained("checkpoints_not_pruned"):
-                if group := groups.get(directory):
-                    kept = [tree for one in group for tree in (one.first_tree, one.last_tree) if tree]
-                    await self.with_trees(group[0], partial(Checkpoints.keep_only, kept=kept))
-                else:
-                    await self.places.exclusively(directory, partial(_remove_if_unused, directory))
-
-    def _trees(self, checkpoint: Checkpoint) -> Checkpoints:
-        return Checkpoints(self._home, checkpoint.top, "/".join(checkpoint.folder.relative_to(checkpoint.top).parts))
-
-
-def _explained(error: Exception) -> Text:
-    return messages.NO_CHECKPOINT(reason=explain(error, "checkpoint_failed"))
-
-
-def _remove_if_unused(directory: Path) -> None:
-    if time.time() - directory.stat().st_mtime > _DAY:
-        shutil.rmtree(directory)

@@ -6,11 +6,11 @@ from dsh_lark.bridge.services import Services
 from dsh_lark.bridge.work.review import Review
 from dsh_lark.bridge.work.slots import Slots
 from dsh_lark.commands.record import Section
-from dsh_lark.commands.work import changes, folders, messages, sessions, ship, tasks, worktrees
+from dsh_lark.commands.work import changes, commit, folders, messages, sessions, ship, tasks, worktrees
 
 SECTIONS = (
     Section(messages.WORKSPACES, (*folders.COMMANDS, *worktrees.COMMANDS)),
-    Section(messages.REVIEW, (*changes.COMMANDS, *ship.COMMANDS)),
+    Section(messages.REVIEW, (*changes.COMMANDS, *commit.COMMANDS, *ship.COMMANDS)),
     Section(messages.SESSIONS, (*sessions.COMMANDS, *tasks.COMMANDS)),
 )
 

@@ -8,12 +8,12 @@ from dsh_lark.bridge.requests import Reply
 from dsh_lark.bridge.work import cards
 from dsh_lark.bridge.work.messages import CAVEATS
 from dsh_lark.bridge.work.places import Place
-from dsh_lark.bridge.work.review import Review
 from dsh_lark.cards import kit
+from dsh_lark.commands.arguments import unquote
 from dsh_lark.commands.cards import outcome
 from dsh_lark.commands.record import Call, Command
 from dsh_lark.commands.work import messages
-from dsh_lark.commands.work.common import locate, places, turns_since, unconfirmed, unquoted
+from dsh_lark.commands.work.common import history, locate, places, turns_since, unconfirmed
 from dsh_lark.core.agent import Capability, SessionSpec
 from dsh_lark.core.chat import Card, Json, Role
 from dsh_lark.core.redact import one_line, redact
@@ -54,7 +54,7 @@ async def diff(call: Call) -> Reply:
     if not turns:
         return messages.NO_CHANGES
     first = turns[-1]
-    shown = await call.hook(Review).with_trees(
+    shown = await history(call).with_trees(
         first, lambda stored: _render(stored.git, first.first_tree, stored.take().tree, path, messages.SINCE_FIRST)
     )
     return await _send(call, shown)
@@ -65,7 +65,7 @@ async def turn_diff(call: Call) -> Reply:
     if not turn.changed_files:
         return messages.NO_CHANGES
     title = messages.OF_TURN(number=turn.job)
-    shown = await call.hook(Review).with_trees(
+    shown = await history(call).with_trees(
         turn, lambda stored: _render(stored.git, turn.first_tree, turn.last_tree, "", title)
     )
     return await _send(call, shown)
@@ -73,7 +73,7 @@ async def turn_diff(call: Call) -> Reply:
 
 async def undo(call: Call) -> Card:
     number, code = [*call.args, ""][:2]
-    worker, review = call.worker, call.hook(Review)
+    worker = call.worker
     async with worker.held():
         place = await locate(call)
         turns = await turns_since(call, place, number)
@@ -81,7 +81,7 @@ async def undo(call: Call) -> Card:
         steps = [(turn.first_tree, turn.last_tree) for turn in wrote if turn.top == wrote[0].top]
         reversal = Reversal("", (), ())
         if wrote:
-            reversal = await review.with_trees(wrote[0], lambda stored: stored.reversal(steps))
+            reversal = await history(call).with_trees(wrote[0], lambda stored: stored.reversal(steps))
         subject = ([turn.job for turn in turns], reversal.changes, reversal.clashes)
         preview, line = await _preview(call, turns, reversal), f"/undo {oldest.job}"
         if card := unconfirmed(code, subject, messages.UNDO_TITLE(number=oldest.job), *preview, line=line):
@@ -89,11 +89,11 @@ async def undo(call: Call) -> Card:
         if rewinds := _can_rewind(call, oldest):
             await worker.conversation.close()
         if reversal.changes:
-            await review.with_trees(wrote[0], lambda stored: stored.revert(reversal))
+            await history(call).with_trees(wrote[0], lambda stored: stored.revert(reversal))
         if rewinds:
             before = SessionSpec(place.cwd, oldest.session, fork=True, fork_mark=oldest.mark)
             await call.services.store.sessions.choose(call.scope, place.workspace, before if oldest.session else None)
-        await review.places.store.forget_checkpoints(call.scope, place.cwd, oldest.at)
+        await places(call).store.forget_checkpoints(call.scope, place.cwd, oldest.at)
     done = messages.UNDONE(number=oldest.job, count=len(reversal.changes))
     return outcome(join("\n\n", [done, messages.REWOUND if rewinds else messages.NOT_REWOUND, *_clashes(reversal)]))
 
@@ -113,7 +113,7 @@ async def _preview(call: Call, turns: Sequence[Checkpoint], reversal: Reversal) 
     caveats = {turn.caveat: None for turn in turns if turn.changed_files or turn.caveat == "missing"}
     warnings = [*_clashes(reversal), *(CAVEATS[caveat] for caveat in caveats if caveat)]
     listed = [cards.listing(reversal.changes)] if reversal.changes else []
-    return [kit.markdown(join("\n\n", lines)), *listed, *map(kit.markdown, warnings)]
+    return [kit.markdown(join("\n\n", lines)), *listed, *map(kit.markdown, warnings), kit.note(messages.NOT_IGNORED)]
 
 
 def _clashes(reversal: Reversal) -> list[Text]:
@@ -126,7 +126,7 @@ def _can_rewind(call: Call, turn: Checkpoint) -> bool:
 
 def _path(place: Place, typed: str) -> str:
     """From the top of the repository. A path that a card showed counts too."""
-    name = unquoted(typed).replace("／", "/").replace("\\", "/")
+    name = unquote(typed).replace("／", "/").replace("\\", "/")
     for prefix in (place.cwd.as_posix(), place.workspace.as_posix(), place.within):
         name = name.removeprefix(f"{prefix}/") if prefix else name
     name = posixpath.normpath(name)

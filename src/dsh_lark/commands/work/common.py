@@ -1,10 +1,10 @@
 """What these commands share."""
 
 import hashlib
-import re
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 
+from dsh_lark.bridge.work.history import History
 from dsh_lark.bridge.work.places import Place, Places
 from dsh_lark.bridge.work.review import Review
 from dsh_lark.cards import kit
@@ -14,12 +14,15 @@ from dsh_lark.commands.work import messages
 from dsh_lark.core.chat import Card, Json
 from dsh_lark.core.text import Text, UserError, fold
 from dsh_lark.store.work import Checkpoint
-
-_QUOTED = re.compile(r"[\"“”]([^\"“”]*)[\"“”]|['‘’]([^'‘’]*)['‘’]|`([^`]*)`|「([^」]*)」")
+from dsh_lark.workspace.checkout import Checkout
 
 
 def places(call: Call) -> Places:
     return call.hook(Review).places
+
+
+def history(call: Call) -> History:
+    return call.hook(Review).history
 
 
 async def locate(call: Call) -> Place:
@@ -27,12 +30,14 @@ async def locate(call: Call) -> Place:
 
 
 async def turns_since(call: Call, place: Place, number: str) -> list[Checkpoint]:
-    """Newest first, back to job `number`: by default the last that changed files, or else the last."""
+    """Newest first, back to job `number`: by default this session's last that changed files, or else its last."""
     await call.hook(Review).recovered.wait()
     turns = await places(call).store.checkpoints(call.scope, place.cwd)
     if number:
         oldest = next((turn for turn in turns if turn.job == int(number)), None)
     else:
+        began = next((count for count, turn in enumerate(turns, 1) if not turn.session), len(turns))
+        turns = turns[:began] if await call.services.store.sessions.current(call.scope, place.workspace) else []
         oldest = next((turn for turn in turns if turn.changed_files or turn.caveat == "missing"), None)
         oldest = oldest or next(iter(turns), None)
     if not oldest:
@@ -49,13 +54,16 @@ async def leaving_session(call: Call) -> AsyncIterator[None]:
         yield
 
 
+async def ship(call: Call, work: Callable[[Place, Checkout, Checkout], Card]) -> Card:
+    """Runs `work` on the scope's checkout and the user's, and keeps turns off meanwhile."""
+    async with call.worker.held():
+        place = await locate(call)
+        return await places(call).with_checkout(place, lambda own, original: work(place, own, original))
+
+
 def unconfirmed(typed: str, subject: object, title: Text, *body: Json, line: str) -> Card | None:
     """The card that asks, unless `typed` is the code that it gave for this very `subject`."""
     code = hashlib.sha256(ascii(subject).encode()).hexdigest()[:6]
     if fold(typed) == code:
         return None
     return confirmation(title, *[kit.markdown(messages.LOOK_AGAIN)] * bool(typed), *body, line=f"{line} {code}")
-
-
-def unquoted(typed: str) -> str:
-    return typed[1:-1] if _QUOTED.fullmatch(typed) else typed

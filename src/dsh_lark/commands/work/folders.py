@@ -7,9 +7,10 @@ from pathlib import Path
 
 from dsh_lark.bridge.requests import Reply
 from dsh_lark.cards import kit
+from dsh_lark.commands.arguments import unquote
 from dsh_lark.commands.record import Call, Command
 from dsh_lark.commands.work import messages
-from dsh_lark.commands.work.common import leaving_session, places, unquoted
+from dsh_lark.commands.work.common import leaving_session, places
 from dsh_lark.config.load import check_workspace
 from dsh_lark.core.chat import Json, Role
 from dsh_lark.core.text import Text, UserError, clip, fold
@@ -21,7 +22,7 @@ _MOST_SAVED = 200
 
 
 async def change_directory(call: Call) -> Reply:
-    present, typed = call.services.workspace(await call.chosen()), unquoted(call.args[0])
+    present, typed = call.services.workspace(await call.chosen()), unquote(call.args[0])
     if not typed:
         return messages.WORKSPACE(path=present)
     if "\0" in typed:
@@ -44,7 +45,9 @@ def check_folder(call: Call, path: Path) -> None:
 
 
 async def list_saved(call: Call) -> Reply:
-    present, saved = call.services.workspace(await call.chosen()), await _saved(call)
+    present = call.services.workspace(await call.chosen())
+    # Everyone in a group sees the card, whoever asked for it.
+    saved = [one for one in await _saved(call) if call.oversees or _is_within_roots(call, one.path)]
     elements: list[Json] = [kit.markdown(messages.WORKSPACE(path=present))]
     for one in saved[:_LISTED]:
         button = kit.button(one.name, f"/ws use {one.name}", "primary" if one.path == present else "default")
@@ -95,9 +98,12 @@ def _roots(call: Call) -> tuple[Path, ...]:
     return call.services.settings.workspace_roots or (call.services.settings.workspace,)
 
 
+def _is_within_roots(call: Call, path: Path) -> bool:
+    return any(map(path.is_relative_to, (*_roots(call), call.services.settings.workspace)))
+
+
 def _may_enter(call: Call, path: Path) -> bool:
-    allowed = (*_roots(call), call.services.settings.workspace)
-    return call.person.role is Role.ADMIN or any(map(path.is_relative_to, allowed))
+    return call.person.role is Role.ADMIN or _is_within_roots(call, path)
 
 
 def _is_folder(path: Path) -> bool:
@@ -106,7 +112,7 @@ def _is_folder(path: Path) -> bool:
 
 
 def _name(call: Call) -> str:
-    return fold(unquoted(call.args[0])[:100])
+    return fold(unquote(call.args[0])[:100])
 
 
 async def _saved(call: Call) -> list[SavedWorkspace]:

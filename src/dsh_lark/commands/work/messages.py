@@ -16,6 +16,7 @@ HELP_DIFF = Text("查看全部改动，或某个文件、目录的改动", "show
 HELP_UNDO = Text("撤销上一次改动，对话一并回退", "take back the last turn that changed files, and rewind to before it")
 HELP_COMMIT = Text("提交全部改动；默认用任务内容作说明", "commit every change; the message defaults to the task")
 HELP_MERGE = Text("把这里的提交合并到基础分支", "merge this chat's commits into the base branch")
+HELP_SYNC = Text("把基础分支的新提交合并到这个工作树", "merge the base branch's new commits into this worktree")
 HELP_PUSH = Text("推送分支，并给出发起 PR 的链接", "push the branch, and link to a new pull request")
 HELP_DISCARD = Text("丢弃尚未合并的全部改动", "drop all the work that is not merged")
 HELP_RESUME = Text("查看最近的对话，或回到以前的会话", "show recent messages, or go back to an earlier session")
@@ -86,6 +87,11 @@ ALL_MERGED = Text("已全部合并", "all merged")
 UNMERGED = Text("有未合并的改动", "has unmerged work")
 IN_USE = Text("正在使用", "in use")
 REMOVED = Text("已删除", "removed")
+CLEAN_TITLE = Text("删除这些工作树？", "Remove these worktrees?")
+LOSES_IGNORED = Text(
+    "⚠️ 这些被 git 忽略的文件会一并删除，无法找回：{paths}", "⚠️ Its ignored files are deleted for good: {paths}"
+)
+CLEAN_LATER = Text("还有 {count} 个，请之后再清理一次。", "Clean again afterwards for the other {count}.")
 CLEANED = Text("删除了 {removed} 个工作树，保留 {kept} 个。", "Worktrees removed: {removed}. Kept: {kept}.")
 
 NOT_MERGED = Text("尚未合并的改动", "Changes not yet merged")
@@ -110,7 +116,10 @@ LOOK_AGAIN = Text(
     "**还没有执行。** 确认码不对，或情况已有变化，请核对后再确认。",
     "**Nothing was done yet.** That code is wrong or things have changed since, so look again and confirm.",
 )
-NOTHING_TO_UNDO = Text("这里没有可撤销的任务。", "There is no turn to undo here.")
+NOTHING_TO_UNDO = Text(
+    "这个会话里没有可撤销的任务。更早的任务可以用 `/undo 编号` 撤销，编号见 /jobs。",
+    "There is no turn to undo in this session. For an earlier one, send `/undo N` with its number from /jobs.",
+)
 TURN_GONE = Text(
     "#{number} 已被撤销、已过期，或不属于当前的聊天和工作区。发送 /diff 或 /undo 处理当前的改动。",
     "#{number} is already undone, too old, or from another chat or workspace. /diff and /undo act on the current work.",
@@ -121,6 +130,7 @@ LATER_TURNS = Text("它之后的 {count} 轮也会一并撤销。", "This also u
 WILL_REWIND = Text("对话将回退到这一轮之前。", "The conversation goes back to before that turn.")
 WILL_REVERT = Text("文件将这样变动：", "Undoing it changes these files:")
 NO_FILES_CHANGE = Text("不会改动任何文件。", "No file will change.")
+NOT_IGNORED = Text("被 git 忽略且未跟踪的文件不会恢复。", "Ignored files are not restored, unless git tracks them.")
 CLASHES = Text(
     "⚠️ {paths} 之后又被改过，与撤销冲突，保持原样。",
     "⚠️ Left as it is, because a later edit clashes with the undo: {paths}",
@@ -132,6 +142,16 @@ NOT_REWOUND = Text(
     "This session cannot be rewound, so the agent still remembers that turn. Send /new to make it forget.",
 )
 
+COMMIT_TITLE = Text("连同其他改动一起提交？", "Commit the other changes too?")
+NOT_THE_AGENTS = Text(
+    "⚠️ {paths} 里有不是这个聊天的任务做的改动，也会一并提交。如果不想提交，请先在本机移走或贮藏（stash）它们。",
+    "⚠️ The commit would also hold changes that this chat's tasks did not make, in {paths}. To leave them out, move or "
+    "stash them on the machine first.",
+)
+MESSAGE_TOO_LONG = Text(
+    "这次提交需要确认，说明最多 {limit} 个字符。请缩短后重试。",
+    "This commit has to be confirmed, so its message can have up to {limit} characters. Shorten it and try again.",
+)
 COMMITTED = Text(
     "已提交 {commit:code} 到 {branch:code}：{subject}", "Committed {commit:code} on {branch:code}: {subject}"
 )
@@ -139,6 +159,13 @@ COMMITS = Text("**{count} 个提交**", "**{count:commit|commits}**")
 COMMIT_LINE = Text("{subject}", "{subject}")
 MERGE = Text("合并", "Merge")
 PUSH = Text("推送", "Push")
+SYNC = Text("同步到工作树", "Sync")
+RESOLVE = Text(
+    "已把 {branch:code} 合并到这个工作树，{paths} 有冲突。请让智能体解决冲突，然后发送 /commit 和 /merge。\n\n"
+    "二进制文件和被一方删除的文件没有冲突标记，请确认留下的版本。",
+    "Merged {branch:code} into this worktree, with conflicts in {paths}. Ask the agent to resolve them, then send "
+    "/commit and /merge.\n\nA binary file, or one that a side deleted, has no markers: check the version that is left.",
+)
 MERGE_TITLE = Text("合并到 {branch}？", "Merge into {branch}?")
 MERGE_INTO = Text("合并到 {path:code} 的 {branch:code} 分支。", "Into {branch:code}, in {path:code}.")
 MERGED = Text(
@@ -202,9 +229,9 @@ PARALLEL_BEHIND = Text(
     "It starts from the last commit, without the uncommitted changes to {count:file|files}.",
 )
 PARALLEL_SHARES = Text(
-    "这个话题有自己的会话，在这里回复可以继续。{path:code} 没有 git 提交，建不了工作树，所以文件与原聊天共用。",
-    "This thread has its own session; reply here to continue. {path:code} has no git commit to make a worktree from, "
-    "so the files are shared with the chat.",
+    "这个话题有自己的会话，在这里回复可以继续。{path:code} 没有已提交的文件，建不了工作树，文件与原聊天共用。",
+    "This thread has its own session; reply here to continue. {path:code} has nothing committed to make a worktree "
+    "from, so the files are shared with the chat.",
 )
 NO_THREAD = Text(
     "飞书没有在这里创建话题，任务未运行。请改用 /queue，或用 /newg 新建一个群。",

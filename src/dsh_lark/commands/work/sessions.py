@@ -6,11 +6,12 @@ from dsh_lark.bridge.requests import Reply
 from dsh_lark.bridge.work.slots import Slots, family_of
 from dsh_lark.cards import kit
 from dsh_lark.cards.escape import without_mentions
+from dsh_lark.commands.arguments import unquote
 from dsh_lark.commands.basic.jobs import queue
 from dsh_lark.commands.cards import moment
 from dsh_lark.commands.record import Call, Command
 from dsh_lark.commands.work import messages
-from dsh_lark.commands.work.common import leaving_session, locate, places, unquoted
+from dsh_lark.commands.work.common import leaving_session, locate, places
 from dsh_lark.commands.work.folders import check_folder
 from dsh_lark.core.agent import Capability, SessionSpec
 from dsh_lark.core.chat import Address, Card, Json, Role, Scope
@@ -58,19 +59,21 @@ async def parallel(call: Call) -> Reply:
         raise UserError(messages.NO_SLOT(limit=limit))
     place = await locate(call)
     source = replace(place, worktree=None, pending=False) if place.pending else place
-    head, behind = "", 0
+    branches, behind = False, 0
     if place.origin:
-        head, behind = await places(call).with_checkout(source, lambda own, _: (own.head, len(own.dirty())))
+        branches, behind = await places(call).with_checkout(
+            source, lambda own, _: (own.has_files(place.within), len(own.dirty()))
+        )
     root = await services.lark.say(Address(call.scope.chat), messages.PARALLEL_TASK(task=one_line(task, 200)))
     apart = [messages.PARALLEL_THREAD, *[messages.PARALLEL_BEHIND(count=behind)] * bool(behind)]
-    welcome = apart if head else [messages.PARALLEL_SHARES(path=place.workspace)]
+    welcome = apart if branches else [messages.PARALLEL_SHARES(path=place.workspace)]
     opened = await services.lark.say(Address(call.scope.chat, root.message_id, True), join(" ", welcome))
     if not opened.thread_id:
         raise UserError(messages.NO_THREAD)
     to = Address(replace(call.scope.chat, thread_id=opened.thread_id), root.message_id, True)
-    own = {"workspace": str(place.workspace), "worktrees": bool(head), "parent": family.key, "full_access_for": None}
+    own = {"workspace": str(place.workspace), "worktrees": branches, "parent": family.key, "full_access_for": None}
     await services.store.scopes.change(to.scope, **{**asdict(chosen), **own})
-    if head:
+    if branches:
         await places(call).branch_off(source, to.scope)
     if current := await services.store.sessions.current(call.scope, place.workspace):
         await services.store.sessions.choose(to.scope, place.workspace, replace(current, fork=True))
@@ -94,7 +97,7 @@ async def isolation(call: Call) -> Reply:
 
 
 async def new_group(call: Call) -> Reply:
-    services, name = call.services, without_mentions(redact(" ".join(unquoted(call.args[0]).split())))
+    services, name = call.services, without_mentions(redact(" ".join(unquote(call.args[0]).split())))
     if not 0 < len(name) <= _LONGEST_GROUP_NAME:
         raise UserError(messages.BAD_GROUP_NAME(limit=_LONGEST_GROUP_NAME))
     chat_id = await create_group(services.lark.api, name, call.person.id, call.request.key)

@@ -1,42 +1,33 @@
-"""Commit, merge, push and discard. The bridge does these, since the agent's sandbox cannot."""
+"""Merge, sync, push and discard. The bridge does these, since the agent's sandbox cannot."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from dsh_lark.bridge.requests import Reply
 from dsh_lark.bridge.work import cards
 from dsh_lark.bridge.work.places import Place
 from dsh_lark.cards import kit
-from dsh_lark.cards.messages import MORE
 from dsh_lark.commands.cards import outcome
 from dsh_lark.commands.record import Call, Command
 from dsh_lark.commands.work import messages
-from dsh_lark.commands.work.common import locate, places, turns_since, unconfirmed, unquoted
+from dsh_lark.commands.work.common import ship, unconfirmed
 from dsh_lark.core.chat import Card, Json, Role
 from dsh_lark.core.redact import one_line
 from dsh_lark.core.text import UserError, join
 from dsh_lark.workspace import remotes, shipping, trees
 from dsh_lark.workspace.checkout import Checkout
-from dsh_lark.workspace.messages import NOTHING_TO_COMMIT
+from dsh_lark.workspace.messages import CAUGHT_UP, some
 
 _LISTED_COMMITS = 8
-_SUBJECT = 72
-
-
-async def commit(call: Call) -> Reply:
-    return await _commit(call, unquoted(call.args[0].removeprefix("-m ").strip()).replace("\r\n", "\n").strip())
-
-
-async def turn_commit(call: Call) -> Reply:
-    await turns_since(call, await locate(call), call.args[0])
-    await call.post(await _commit(call, ""))
-    return None
 
 
 async def merge(call: Call) -> Reply:
     def work(place: Place, own: Checkout, original: Checkout) -> Card:
-        if not place.worktree:
-            raise UserError(messages.NO_BRANCH_TO_MERGE)
-        plan = shipping.plan_merge(own, original, place.worktree.merge_target(original))
+        try:
+            plan = shipping.plan_merge(own, original, _base(place, original))
+        except shipping.Conflict as conflict:
+            sync_button = kit.button(messages.SYNC, "/sync", "primary")
+            hint = kit.note(cards.or_type("/sync"))
+            return kit.card(kit.markdown(conflict.text), sync_button, hint, summary=conflict.text)
         title = messages.MERGE_TITLE(branch=plan.branch)
         lead = kit.markdown(messages.MERGE_INTO(branch=plan.branch, path=original.repository.top))
         body = (lead, _commits(plan.commits), cards.listing(plan.changes))
@@ -45,7 +36,18 @@ async def merge(call: Call) -> Reply:
         made = shipping.merge(own, original, plan)
         return outcome(messages.MERGED(branch=plan.branch, commit=made[:8], totals=cards.totals(plan.changes)))
 
-    return await _ship(call, work)
+    return await ship(call, work)
+
+
+async def sync(call: Call) -> Reply:
+    def work(place: Place, own: Checkout, original: Checkout) -> Card:
+        branch = _base(place, original)
+        conflicts = shipping.sync(own, original, branch)
+        return outcome(
+            messages.RESOLVE(branch=branch, paths=some(conflicts)) if conflicts else CAUGHT_UP(branch=branch)
+        )
+
+    return await ship(call, work)
 
 
 async def push(call: Call) -> Reply:
@@ -66,7 +68,7 @@ async def push(call: Call) -> Reply:
         link, done = remote.request_link(own.branch, base if place.worktree else ""), messages.PUSHED(**names)
         return kit.card(kit.markdown(done), *[kit.link_button(messages.OPEN_REQUEST, link)] * bool(link), summary=done)
 
-    return await _ship(call, work)
+    return await ship(call, work)
 
 
 async def discard(call: Call) -> Reply:
@@ -87,50 +89,24 @@ async def discard(call: Call) -> Reply:
             return card
         return outcome(messages.DISCARDED(commit=shipping.discard(own, target)[:10]))
 
-    return await _ship(call, work)
+    return await ship(call, work)
 
 
-async def _commit(call: Call, typed: str) -> Card:
-    message = typed or await _last_task(call)
-
-    def work(place: Place, own: Checkout, _original: Checkout) -> Card:
-        if not (changes := own.uncommitted):
-            raise UserError(NOTHING_TO_COMMIT)
-        text = message or f"Update {changes[0].path}" + " and more" * (len(changes) > 1)
-        made = shipping.commit(own, text)
-        done = messages.COMMITTED(commit=made[:8], branch=own.branch or "HEAD", subject=one_line(text, _SUBJECT))
-        steps = {"/merge": messages.MERGE} if place.worktree else {}
-        steps |= {"/push": messages.PUSH} if own.branch and remotes.names(own) else {}
-        buttons = [kit.row(*(kit.button(label, line) for line, label in steps.items()))] if steps else []
-        hint = [kit.note(cards.or_type(*steps))] if steps else []
-        return kit.card(kit.markdown(done), cards.listing(changes), *buttons, *hint, summary=done)
-
-    return await _ship(call, work)
-
-
-async def _last_task(call: Call) -> str:
-    turns = await places(call).store.checkpoints(call.scope, (await locate(call)).cwd)
-    number = next((turn.job for turn in turns if turn.changed_files), 0)
-    job = await call.services.store.jobs.one("number = ?", number)
-    return one_line(job.message.text, _SUBJECT) if job else ""
-
-
-async def _ship(call: Call, work: Callable[[Place, Checkout, Checkout], Card]) -> Card:
-    async with call.worker.held():
-        place = await locate(call)
-        return await places(call).with_checkout(place, lambda own, original: work(place, own, original))
+def _base(place: Place, original: Checkout) -> str:
+    if not place.worktree:
+        raise UserError(messages.NO_BRANCH_TO_MERGE)
+    return place.worktree.merge_target(original)
 
 
 def _commits(subjects: Sequence[str]) -> Json:
-    lines = [messages.COMMIT_LINE(subject=one_line(subject, 90)) for subject in subjects[:_LISTED_COMMITS]]
-    rest = [MORE(count=len(subjects) - len(lines))] if len(subjects) > len(lines) else []
+    shown, rest = kit.first(subjects, _LISTED_COMMITS)
+    lines = [messages.COMMIT_LINE(subject=one_line(subject, 90)) for subject in shown]
     return kit.markdown(join("  \n", [messages.COMMITS(count=len(subjects)), *lines, *rest]))
 
 
 COMMANDS = (
-    Command("commit", Role.USER, commit, messages.HELP_COMMIT, "[message…]", aliases=("提交",)),
-    Command("turn commit", Role.USER, turn_commit, messages.HELP_COMMIT, "<N>", hidden=True),
     Command("merge", Role.USER, merge, messages.HELP_MERGE, "[code]"),
+    Command("sync", Role.USER, sync, messages.HELP_SYNC),
     Command("push", Role.USER, push, messages.HELP_PUSH, "[code]"),
     Command("discard", Role.USER, discard, messages.HELP_DISCARD, "[code]"),
 )

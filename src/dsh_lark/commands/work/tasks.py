@@ -96,9 +96,9 @@ def _entry(call: Call, text: Text, scope: Scope, button: Json) -> list[Json]:
 
 
 def _section(title: Text, entries: list[list[Json]]) -> list[Json]:
-    shown = [element for entry in entries[:_LISTED] for element in entry]
-    rest = [kit.note(card_messages.MORE(count=len(entries) - _LISTED))] if len(entries) > _LISTED else []
-    return [kit.markdown(title(count=len(entries))), *shown, *rest] if entries else []
+    shown, rest = kit.first(entries, _LISTED)
+    elements = [element for entry in shown for element in entry]
+    return [kit.markdown(title(count=len(entries))), *elements, *map(kit.note, rest)] if entries else []
 
 
 COMMANDS = (

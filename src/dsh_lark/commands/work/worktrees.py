@@ -6,24 +6,25 @@ from dsh_lark.bridge.requests import Reply
 from dsh_lark.bridge.work import messages as work_messages
 from dsh_lark.bridge.work.places import Place
 from dsh_lark.cards import kit
-from dsh_lark.cards.messages import MORE
 from dsh_lark.commands.record import Call, Command
 from dsh_lark.commands.work import messages
-from dsh_lark.commands.work.common import leaving_session, locate, places
+from dsh_lark.commands.work.common import leaving_session, locate, places, unconfirmed
 from dsh_lark.core.chat import Card, Json, Role
 from dsh_lark.core.text import Text, UserError, clip, join
 from dsh_lark.store.work import WorktreeRecord
+from dsh_lark.workspace.messages import some
 
 _LISTED = 15
+_CLEANED_AT_ONCE = 8
 
 
 async def show(call: Call) -> Reply:
-    place, records = await locate(call), await _visible(call)
-    lines = [_line(call, record, await _state(call, record)) for record in records[:_LISTED]]
+    place, (records, rest) = await locate(call), kit.first(await _visible(call), _LISTED)
+    lines = [_line(call, record, _state(await _inspect(call, record))) for record in records]
     switch = (messages.WORK_IN_PLACE, "/worktree off") if place.worktree else (messages.USE_WORKTREE, "/worktree on")
     buttons = [kit.button(*switch)] * bool(place.origin) + [kit.button(messages.CLEAN, "/worktree clean")] * bool(lines)
     controls = [kit.row(*buttons), kit.note(messages.WORKTREE_HINT)] if buttons else []
-    return _card(_where(place), lines, len(records), *controls)
+    return _card([_where(place), *lines, *rest], *controls)
 
 
 async def switch(call: Call, *, on: bool) -> Reply:
@@ -33,22 +34,28 @@ async def switch(call: Call, *, on: bool) -> Reply:
 
 
 async def clean(call: Call) -> Reply:
-    outcomes = [(record, await _clean(call, record)) for record in await _visible(call)]
-    removed = sum(state is messages.REMOVED for _, state in outcomes)
-    lines = [_line(call, record, state) for record, state in outcomes[:_LISTED]]
-    return _card(messages.CLEANED(removed=removed, kept=len(outcomes) - removed), lines, len(outcomes))
+    found = {record: await _inspect(call, record) for record in await _visible(call)}
+    if going := {record: state for record, state in found.items() if not isinstance(state, Text)}:
+        # Those with something to lose come first, and only as many go as the card can show.
+        shown = sorted(going.items(), key=lambda entry: not entry[1])[:_CLEANED_AT_ONCE]
+        lines = [_line(call, record, _losing(ignored)) for record, ignored in shown]
+        later = [messages.CLEAN_LATER(count=len(going) - len(shown))] * (len(going) > len(shown))
+        body = kit.markdown(join("\n\n", [*lines, *later]))
+        if card := unconfirmed(call.args[0], shown, messages.CLEAN_TITLE, body, line="/worktree clean"):
+            return card
+        found |= {record: await _remove(call, record, ignored) for record, ignored in shown}
+    removed = sum(state is messages.REMOVED for state in found.values())
+    listed, rest = kit.first(list(found.items()), _LISTED)
+    lines = [_line(call, record, _state(state)) for record, state in listed]
+    return _card([messages.CLEANED(removed=removed, kept=len(found) - removed), *lines, *rest])
 
 
-async def _clean(call: Call, record: WorktreeRecord) -> Text:
+async def _remove(call: Call, record: WorktreeRecord, agreed: list[str]) -> Text:
     worktree, worker = places(call).worktree_of(record), call.scopes.worker(record.scope)
-    if worker.running or worker.queue:
-        return messages.IN_USE
     try:
         async with worker.held():
-            if (session := worker.conversation.session) and await session.has_background_work():
-                return messages.IN_USE
-            if (state := await _state(call, record)) is not messages.ALL_MERGED:
-                return state
+            if (state := await _inspect(call, record)) != agreed:
+                return state if isinstance(state, Text) else messages.IN_USE
             await worker.conversation.close()
             await places(call).exclusively(record.origin, worktree.remove)
             await places(call).store.remove_worktree(record)
@@ -58,20 +65,33 @@ async def _clean(call: Call, record: WorktreeRecord) -> Text:
     return messages.REMOVED
 
 
-async def _state(call: Call, record: WorktreeRecord) -> Text:
-    is_merged = partial(places(call).worktree_of(record).is_merged, places(call).scratch)
+async def _inspect(call: Call, record: WorktreeRecord) -> list[str] | Text:
+    """The ignored paths that would go with it, or why it has to stay."""
+    leftovers = partial(places(call).worktree_of(record).leftovers, places(call).scratch)
     try:
-        return messages.ALL_MERGED if await places(call).exclusively(record.origin, is_merged) else messages.UNMERGED
+        if worker := call.scopes.workers.get(record.scope):
+            session = worker.conversation.session
+            if worker.running or worker.queue or (session and await session.has_background_work()):
+                return messages.IN_USE
+        ignored = await places(call).exclusively(record.origin, leftovers)
     except UserError as error:
         return error.text
+    return messages.UNMERGED if ignored is None else ignored
 
 
 async def _visible(call: Call) -> list[WorktreeRecord]:
-    """This chat's, or everyone's in an admin's direct chat."""
-    everywhere = call.person.role is Role.ADMIN and not call.scope.is_group
     records = await places(call).store.worktrees()
-    shown = [record for record in records if everywhere or record.scope.chat_id == call.scope.chat_id]
+    shown = [record for record in records if call.oversees or record.scope.chat_id == call.scope.chat_id]
     return sorted(shown, key=lambda record: record.scope != call.scope)
+
+
+def _state(found: list[str] | Text) -> Text:
+    return found if isinstance(found, Text) else messages.ALL_MERGED
+
+
+def _losing(ignored: list[str]) -> Text:
+    shallow_first = sorted(ignored, key=lambda path: path.rstrip("/").count("/"))
+    return messages.LOSES_IGNORED(paths=some(shallow_first)) if ignored else messages.ALL_MERGED
 
 
 def _where(place: Place) -> Text:
@@ -87,14 +107,13 @@ def _line(call: Call, record: WorktreeRecord, state: Text) -> Text:
     return messages.WORKTREE_LINE(branch=branch, origin=clip(str(record.origin), 100), state=state)
 
 
-def _card(lead: Text, lines: list[Text], count: int, *controls: Json) -> Card:
-    rest = [MORE(count=count - len(lines))] if count > len(lines) else []
-    return kit.card(kit.markdown(join("\n\n", [lead, *lines, *rest])), *controls, title=messages.WORKTREES)
+def _card(lines: list[Text], *controls: Json) -> Card:
+    return kit.card(kit.markdown(join("\n\n", lines)), *controls, title=messages.WORKTREES)
 
 
 COMMANDS = (
     Command("worktree", Role.USER, show, messages.HELP_WORKTREE, aliases=("worktree list",)),
     Command("worktree on", Role.USER, partial(switch, on=True), messages.HELP_WORKTREE_ON),
     Command("worktree off", Role.USER, partial(switch, on=False), messages.HELP_WORKTREE_OFF),
-    Command("worktree clean", Role.USER, clean, messages.HELP_WORKTREE_CLEAN),
+    Command("worktree clean", Role.USER, clean, messages.HELP_WORKTREE_CLEAN, "[code]"),
 )
