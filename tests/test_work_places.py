@@ -230,7 +230,7 @@ async def test_tasks_gathers_what_the_asker_may_see(bot):
     asked = asking.say(question := bot.model.script(call("lark_ask_user", question="Which?", kind="text"), "Thanks."))
     await broken.ask(failing := bot.model.script(Step(status=400)))
     await busy.sees("Busy")
-    await asking.sees("Which?")
+    await asking.sees(lambda post: "Submit" in post.buttons)
     card = await desk.command("/tasks")
     assert all(text in card.text for text in (long, "Which?", failing))
     assert long in (await bot.direct(ADMIN).command("/tasks")).text
