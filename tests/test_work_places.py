@@ -102,10 +102,8 @@ async def test_in_place_a_commit_asks_before_it_takes_the_users_own_work(bot, fo
     question = await press(room, await room.ask(writes(bot, "new", "1")), "Commit")
     assert "did not make, in `app.txt`, `notes`." in question.text and git(repo, "rev-list", "--count", "HEAD") == "2"
     assert "Committed" in await confirm(room, await room.command("/commit All of it\n\nWith my notes"))
-    assert (
-        git(repo, "show", "--name-only", "--format=%s|%b").split()
-        == ["All", "of", "it|With", "my", "notes", "app.txt", "new", "notes"]
-    )
+    assert git(repo, "log", "-1", "--format=%B") == "All of it\n\nWith my notes"
+    assert git(repo, "show", "--name-only", "--format=").split() == ["app.txt", "new", "notes"]
 
 
 async def test_a_subfolder_on_a_detached_head_and_a_deleted_worktree(bot, folder):
