@@ -120,6 +120,8 @@ async def test_a_damaged_session_is_copied_aside_and_a_lost_one_recapped(own_bot
     bot = await own_bot.start()
     rooms = [bot.direct(), bot.direct()]
     tasks = [bot.model.script(f"Earlier answer {number}.") for number in range(2)]
+    await rooms[1].ask(forgotten := bot.model.script("Fine."))
+    await rooms[1].command("/new")
     for room, task in zip(rooms, tasks, strict=True):
         await room.ask(task)
     await bot.stop()
@@ -136,6 +138,7 @@ async def test_a_damaged_session_is_copied_aside_and_a_lost_one_recapped(own_bot
     assert copy.read_bytes() == damaged.read_bytes() == garbage
     assert "session is gone" in (await rooms[1].ask(after := bot.model.script("Afresh."))).text
     assert "You: Earlier answer 1." in (await bot.asked(after)).text
+    assert forgotten not in (await bot.asked(after)).text
 
 
 async def test_a_session_that_another_process_holds_is_left_alone(own_bot):

@@ -84,12 +84,10 @@ class _Draft:
 
     async def recap(self) -> None:
         """Replays our own transcript to an agent that could not resume its session."""
-        job = self._plan.job
-        turns = [
-            turn
-            for turn in await self._services.store.jobs.recent_turns(job.to.scope, limits.RECAP_TURNS)
-            if turn.id != job.id
-        ]
+        recent = await self._services.store.jobs.recent_turns(self._plan.job.to.scope, limits.RECAP_TURNS)
+        # Only the session that was lost: what came before a `/new` was meant to be forgotten.
+        lost = next((turn.session for turn in recent if turn.session), None)
+        turns = [turn for turn in recent if turn.session == lost]
         room = limits.QUOTED_CHARACTERS // (2 * limits.RECAP_TURNS + 1)
         said = [f"User: {clip(turn.message.text, room)}\nYou: {clip(turn.answer, room)}" for turn in reversed(turns)]
         self._enclose("earlier-conversation", "\n\n".join(said))

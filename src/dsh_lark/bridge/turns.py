@@ -93,7 +93,10 @@ class JobTurn(JobJournal):
         prompt = await self.prompt_for(self.job)
         if conversation.session and not conversation.session.alive:
             await open_session(services, conversation, self.plan)  # Its runtime died while the files were fetched.
-        await services.store.jobs.update(self.job, state="running", is_turn=True, to=self.job.to)
+        assert self.plan.session
+        await services.store.jobs.update(
+            self.job, state="running", is_turn=True, to=self.job.to, session=self.plan.session.id
+        )
         if self.job.message.kind == AGENT_COMMAND:
             await self._command(options)
         elif self.job.message.kind == QUESTION:

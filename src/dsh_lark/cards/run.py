@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from dsh_lark.cards import escape, kit, messages
 from dsh_lark.cards.pages import paginate
 from dsh_lark.core.chat import Card, Density, Json
-from dsh_lark.core.redact import redact, redact_unfinished
+from dsh_lark.core.redact import one_line, redact, redact_unfinished
 from dsh_lark.core.state import RunState, Step
 from dsh_lark.core.text import Text, clip, duration, join, verbatim
 
@@ -101,11 +101,9 @@ def _details(state: RunState, view: View) -> Iterator[Json]:
     if view.density == "compact":
         return
     if state.todos:
-        lines: list[Text | str] = [
-            f"{_TODO_MARKS.get(status, '☐')} {clip(redact(text), 80)}" for text, status in state.todos[:_SHOWN_TODOS]
-        ]
-        hidden = len(state.todos) - _SHOWN_TODOS
-        yield kit.markdown(join("  \n", [*lines, messages.MORE(count=hidden)] if hidden > 0 else lines))
+        shown_todos, more = kit.first(state.todos, _SHOWN_TODOS)
+        lines = [f"{_TODO_MARKS.get(status, '☐')} {one_line(text, 80)}" for text, status in shown_todos]
+        yield kit.markdown(join("  \n", [*lines, *more]))
     expanded = view.density == "detailed" and not state.end
     if view.shows_data and (thinking := (redact if state.end else redact_unfinished)(state.thinking).strip()):
         shown = thinking if len(thinking) <= 600 else "…" + thinking[-600:]

@@ -29,6 +29,7 @@ class Job:
     is_turn: bool = False
     card_id: str = ""
     reply_id: str = ""
+    session: str = ""
     joined: str = ""
     outcome: str = ""
     reason: Text | None = None
@@ -47,6 +48,7 @@ class Changes(TypedDict, total=False):
     is_turn: bool
     card_id: str
     reply_id: str
+    session: str
     joined: str
     outcome: str
     reason: Text | None
@@ -154,6 +156,7 @@ def _job(row: sqlite3.Row) -> Job:
         "number",
         "card_id",
         "reply_id",
+        "session",
         "joined",
         "outcome",
         "answer",

@@ -13,6 +13,7 @@ CREATE TABLE jobs (
     is_turn INTEGER NOT NULL DEFAULT 0,
     card_id TEXT NOT NULL DEFAULT '',
     reply_id TEXT NOT NULL DEFAULT '',
+    session TEXT NOT NULL DEFAULT '',
     joined TEXT NOT NULL DEFAULT '', -- The job that it steered, or the message that it was attached to.
     outcome TEXT NOT NULL DEFAULT '',
     reason TEXT NOT NULL DEFAULT '',
