@@ -187,10 +187,9 @@ class Conversation:
         if call in self._approved:
             self._approved.remove(call)
             return True  # The gate's card showed that the call leaves the sandbox.
-        broker = self.runtime.broker
-        return bool(
-            await self._wait_for(broker.approve(self.turn.to, self.rights.person, call, self.directory, reason))
-        )
+        # A browser's turn may already be asking while its session is being opened.
+        broker, person = self.runtime.broker, self.rights.person if self._rights else self.turn.asker
+        return bool(await self._wait_for(broker.approve(self.turn.to, person, call, self.directory, reason)))
 
     async def ask(self, questions: Sequence[Question]) -> Sequence[Answer] | None:
         return await self._wait_for(self.runtime.broker.ask(self.turn.to, self.turn.asker, questions))
