@@ -8,6 +8,7 @@ import click
 
 from dsh_lark.core.redact import redact
 from dsh_lark.core.text import Locale, UserError
+from dsh_lark.host.startup import importing
 
 if TYPE_CHECKING:
     from dsh_lark.config.settings import Settings
@@ -21,7 +22,8 @@ def with_settings(*overrides: str) -> Callable[[Callable[..., None]], Callable[.
         @click.option("--profile", metavar="NAME", help="Which bot.  [default: the active one]")
         @wraps(command)
         def run(**options: Any) -> None:
-            from dsh_lark.config.load import load_settings
+            with importing():
+                from dsh_lark.config.load import load_settings
 
             locale: Locale = "en"
             try:

@@ -1,4 +1,3 @@
-import gc
 import os
 import sys
 from collections.abc import Callable
@@ -8,6 +7,7 @@ import click
 
 from dsh_lark.cli import messages
 from dsh_lark.cli.common import with_settings
+from dsh_lark.host.startup import importing
 
 if TYPE_CHECKING:
     from dsh_lark.config.settings import Settings
@@ -51,8 +51,8 @@ def run(settings: "Settings", background: bool) -> None:
         from dsh_lark.cli.wizard import Wizard
 
         settings = Wizard(settings).run()
-    gc.disable()  # Until the daemon is up: collecting during its imports frees nothing, and takes a tenth of the time.
-    from dsh_lark.daemon import process
+    with importing():
+        from dsh_lark.daemon import process
     from dsh_lark.host.signals import signalled_again
 
     process.run(settings, background=background)

@@ -1,6 +1,5 @@
 """The daemon as a process: its locks, heartbeat and signals."""
 
-import gc
 import json
 import os
 import signal
@@ -32,8 +31,6 @@ def run(settings: Settings, *, background: bool = False) -> None:
         settings.workspace.mkdir(parents=True, exist_ok=True)
 
     async def live(services: Services) -> None:
-        gc.freeze()
-        gc.enable()
         async with anyio.create_task_group() as tasks:
             tasks.start_soon(_beat, services)
             # Ctrl+C is a stop on purpose. SIGTERM also comes when the machine shuts down.
