@@ -5,7 +5,9 @@ from collections import deque
 from typing import TYPE_CHECKING
 from weakref import WeakSet
 
-from dsh_lark.cards import kit
+import anyio
+
+from dsh_lark.cards import kit, pages
 from dsh_lark.cards.run import placeholder
 from dsh_lark.core.chat import Address, Card, Json, Scope
 from dsh_lark.core.platform import PlatformError, Sent
@@ -98,6 +100,7 @@ class Entities:
             with contained("spare_card_failed"):
                 while len(self._spares) < _SPARES:
                     self._spares.append(await self._create())
+            await anyio.to_thread.run_sync(pages.parser)  # Or the first token would wait for its import.
 
     async def take(self, scope: Scope, card_id: str) -> Entity:
         is_new = not card_id
