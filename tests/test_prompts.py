@@ -66,6 +66,7 @@ async def test_a_grant_covers_one_command_for_one_person_until_revoked(bot, fold
     assert (folder / "log").read_text() == "ran\n" * 2
 
 
+@needs_sandbox
 async def test_read_only_shows_an_edits_diff_and_takes_a_typed_answer(bot):
     room, path = bot.direct(), bot.folder() / "a.txt"
     path.write_text("old line\n")
