@@ -14,7 +14,7 @@ import pytest
 from dsh_lark.demo.model import call
 from dsh_lark.demo.platform.world import BOT_ID
 from dsh_lark.demo.rig import PROGRAM, Rig
-from dsh_lark.dsh.sandbox import sandbox_problem
+from dsh_lark.dsh.sandbox import try_sandbox
 
 ADMIN, USER, OTHER, MEMBER, STRANGER = "ou_admin", "ou_user", "ou_other", "ou_member", "ou_stranger"
 NAMES = {ADMIN: "Admin", USER: "User", OTHER: "Other", MEMBER: "Member", STRANGER: "Stranger"}
@@ -22,7 +22,7 @@ PATIENCE = 45
 ENDINGS = ("✅ Done", "⏹ Stopped", "⏱ Timed out", "❌ Failed", "⚠️ Interrupted")
 _ALLOWED_CHATS = 60
 
-needs_sandbox = pytest.mark.skipif(sandbox_problem() is not None, reason="bubblewrap is missing, or cannot run here")
+needs_sandbox = pytest.mark.skipif(try_sandbox().level != "full", reason="bubblewrap is missing, or cannot run here")
 
 
 def bash(command, **more):
@@ -123,6 +123,12 @@ class Bot:
     def logged(self, event):
         entries = [json.loads(line) for line in self.output.splitlines() if line.startswith("{")]
         return [entry for entry in entries if entry["event"] == event]
+
+    async def logs(self, event, count=1):
+        """Waits for something that shows only in the log, which gives no signal."""
+        with anyio.fail_after(PATIENCE):
+            while len(self.logged(event)) < count:  # noqa: ASYNC110
+                await anyio.sleep(0.05)
 
     async def until(self, condition, what="the condition", signal=None):
         """Waits for something on the platform, and returns it."""

@@ -78,6 +78,7 @@ async def test_a_strangers_click_and_a_forwarded_card_do_nothing(bot):
 @needs_sandbox
 async def test_a_members_shell_and_outside_reads_need_an_admin(bot, folder):
     group, inside, outside = bot.group(), bot.folder() / "inside.txt", folder / "outside.txt"
+    await group.command("/worktree share")
     inside.write_text("inside words")
     outside.write_text("outside words")
     (link := inside.with_name("link.txt")).symlink_to(outside)
@@ -106,15 +107,13 @@ async def test_a_members_subagent_is_gated_too(bot, folder):
     assert not marker.exists()
 
 
-async def test_the_file_tools_cannot_reach_our_own_files(bot):
-    task = bot.model.script(
-        call("read", file_path=str(bot.state / "state.db")),
-        call("grep", pattern="secret", path=str(bot.home.parent)),
-        call("read", file_path=f"/proc/{bot.process.pid}/environ"),
-        "Over.",
-    )
-    await bot.direct().ask(task)
-    assert ["private" in result for result in bot.model.asked(task)[-1].tool_results] == [True] * 3
+async def test_the_file_tools_ask_before_they_open_our_own_files(bot):
+    room = bot.direct()
+    for path in (bot.state / "state.db", f"/proc/{bot.process.pid}/environ"):
+        message = room.say(task := bot.model.script(call("read", file_path=str(path)), "Over."))
+        await room.click(await room.sees("hidden from the agent", message), "Reject")
+        await room.ending(message)
+        assert "did not allow" in bot.model.asked(task)[-1].tool_results[-1]
 
 
 async def test_the_owner_claims_an_adminless_bot_with_the_printed_code(own_bot):

@@ -149,7 +149,7 @@ async def test_the_tour_needs_no_key_and_no_sandbox_and_leaves_nothing(browser, 
         await shown(page, 'You answered "To cents"', "✅ Done")
 
         await press(page, "/diff")
-        await expect((await shown(page, "not yet merged")).locator(".added")).to_contain_text("price * count")
+        await expect((await shown(page, "not yet committed")).locator(".added")).to_contain_text("price * count")
         await press(page, "/undo")
         await press(await shown(page, "Undo #"), "Confirm")
         await shown(page, "Files restored: 1")

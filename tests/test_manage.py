@@ -86,7 +86,7 @@ async def test_private_matters_stay_out_of_groups(bot, line):
 
 
 async def test_status_names_the_worktrees_branch_after_a_new_session(bot):
-    room = bot.direct()
+    room = bot.direct(USER)
     await room.command(f"/cd {repository(bot.folder())}")
     await room.ask(bot.model.script("Fine."))
     await room.command("/new")
@@ -118,7 +118,7 @@ async def test_invitations_take_effect_at_once_and_persist(own_bot):
     (bot.home / "config.json").write_text(json.dumps({"profiles": {"default": {"access": {"admins": [ADMIN]}}}}))
     await bot.start(admins=None)
     group = bot.group(allowed=False)
-    assert "can read whatever" in (await group.command("/invite user @_user_2", mentions=[STRANGER])).text
+    assert "only people you trust" in (await group.command("/invite user @_user_2", mentions=[STRANGER])).text
     assert "Role: allowed user" in (await bot.direct(STRANGER).command("/whoami")).text
     await group.command("/invite group")
     assert "Role: member" in (await group.command("/whoami", MEMBER)).text

@@ -10,7 +10,19 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from work_helpers import LINES, commit, confirm, contents, git, put, repository, room_in, worktree_of, writes
+from work_helpers import (
+    LINES,
+    commit,
+    confirm,
+    contents,
+    git,
+    put,
+    repository,
+    room_in,
+    room_with_worktree,
+    worktree_of,
+    writes,
+)
 
 from dsh_lark.core.text import UserError
 from dsh_lark.workspace import remotes, shipping, trees
@@ -64,7 +76,9 @@ def store(folder, place):
 
 def worktree_for(repo):
     with Checkout.open(repository_at(repo), repo.parent) as original:
-        worktree = replace(Worktree.planned(repo.parent / "trees", "a", repo), base="main", start=original.head)
+        worktree = replace(
+            Worktree.planned(repo.parent / "trees", repo.parent, "a", repo), base="main", start=original.head
+        )
         worktree.create(original, repo.parent)
     return worktree
 
@@ -94,7 +108,7 @@ async def test_nothing_that_the_agent_wrote_runs_through_our_git(bot, folder):
         booby_trap(directory, alarm)
     decoy_before = contents(decoy / ".git"), contents(decoy)
 
-    room, other = await room_in(bot, repo), await room_in(bot, repo)
+    room, other = await room_with_worktree(bot, repo), await room_in(bot, repo)
     card = await room.ask(writes(bot, "one", "1"))
     worktree = worktree_of(card, repo)
     assert "did not pass through their git filter" in card.text and "Submodules are empty" in card.text

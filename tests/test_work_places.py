@@ -15,6 +15,7 @@ from work_helpers import (
     put,
     repository,
     room_in,
+    room_with_worktree,
     worktree_of,
     writes,
 )
@@ -84,9 +85,8 @@ async def test_the_rest_of_a_worktree_is_not_private(bot, folder):
     group, repo = bot.group(), repository(folder, {"app/a": "1", "shared/b": "shared words"})
     await group.command(f"/cd {repo}/app")
     sibling = call("read", file_path="../shared/b")
-    await group.ask(task := bot.model.script(sibling, call("grep", pattern="x", path="../.."), "Read."), USER)
-    beside, above = bot.model.asked(task)[-1].tool_results
-    assert "shared words" in beside and "private" in above
+    await group.ask(task := bot.model.script(sibling, "Read."), USER)
+    assert "shared words" in bot.model.asked(task)[-1].tool_results[0]
     message = group.say(task := bot.model.script(sibling, "Read."), MEMBER)
     await group.click(await group.sees("Approval needed: read"), "Reject")
     await group.ending(message)
@@ -109,9 +109,9 @@ async def test_in_place_a_commit_asks_before_it_takes_the_users_own_work(bot, fo
 async def test_a_subfolder_on_a_detached_head_and_a_deleted_worktree(bot, folder):
     repo = repository(folder / "仓库", {"sub/app.txt": LINES, "other": "1"})
     git(repo, "checkout", "--detach")
-    room = await room_in(bot, repo / "sub")
+    room = await room_with_worktree(bot, repo / "sub")
     cwd = worktree_of(await room.ask(edits(bot, "line 2\n", "new\n")), repo) / "sub"
-    assert cwd.name == "sub" and cwd.parent.parent == bot.state / "worktrees"
+    assert cwd.name == "sub" and cwd.parent.parent == bot.rig.folder / "dsh-lark-worktrees"
     assert "+new" in (await room.command("/diff app.txt")).text
     await room.command("/commit")
     assert "on no branch" in (await room.command("/merge")).text
@@ -177,7 +177,7 @@ async def test_fork_and_resume(bot):
 
 
 async def test_parallel_runs_a_fork_in_its_own_thread_and_worktree(bot, folder):
-    room, go_on = await room_in(bot, repo := repository(folder)), anyio.Event()
+    room, go_on = await room_with_worktree(bot, repo := repository(folder)), anyio.Event()
     main = worktree_of(await room.ask(earlier := writes(bot, "first", "1")), repo)
     commit(main, {"first": "1"})
     await room.command("/concurrency 1")

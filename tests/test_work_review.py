@@ -18,6 +18,7 @@ from work_helpers import (
     put,
     repository,
     room_in,
+    room_with_worktree,
     worktree_of,
     writes,
 )
@@ -32,11 +33,11 @@ def hanging():
 async def test_a_task_goes_from_message_to_merge(bot, folder):
     repo = repository(folder / "My Project")
     put(repo, {"notes.txt": "mine", ".dsh-lark/AGENTS.md": "Always say pineapple."})
-    room = await room_in(bot, repo)
+    room = await room_with_worktree(bot, repo)
     greeting = await room.ask(earlier := bot.model.script("Hello."))
     worktree = worktree_of(greeting, repo)
-    assert "dsh-lark/my-project-" in greeting.text and "2 files stayed behind" in greeting.text
-    assert "pineapple" in (asked := await bot.asked(earlier)).text + asked.system and "/commit" in asked.system
+    assert "dsh-lark/my-project-" in greeting.text and "stayed behind" in greeting.text
+    assert "pineapple" in (asked := await bot.asked(earlier)).text + asked.system and "/commit" in asked.text
     assert git(worktree, "status", "--porcelain") == ""
 
     card = await room.ask(first := edits(bot, "line 2\n", "wrong\n"))
@@ -63,7 +64,7 @@ async def test_a_task_goes_from_message_to_merge(bot, folder):
 
 async def test_two_scopes_edit_one_file_without_meeting(bot, folder):
     repo = repository(folder)
-    one, two, three = rooms = [await room_in(bot, repo) for _ in range(3)]
+    one, two, three = rooms = [await room_with_worktree(bot, repo) for _ in range(3)]
     changes = [("line 1\n", "one\n"), ("line 20\n", "two\n"), ("line 1\n", "three\n")]
     sent = [room.say(edits(bot, *change)) for room, change in zip(rooms, changes, strict=True)]
     for room, message, change in zip(rooms, sent, changes, strict=True):
@@ -90,7 +91,7 @@ async def test_two_scopes_edit_one_file_without_meeting(bot, folder):
 
 
 async def test_a_new_session_starts_from_the_base_and_undo_stops_at_it(bot, folder):
-    room = await room_in(bot, repo := repository(folder))
+    room = await room_with_worktree(bot, repo := repository(folder))
     worktree = worktree_of(await room.ask(writes(bot, "old", "1")), repo)
     (worktree / "old").unlink()
     commit(repo, {"desk": "1"})
@@ -191,7 +192,7 @@ async def test_a_large_diff_comes_as_a_patch_and_can_be_pushed_or_discarded(bot,
     repo, remote = repository(folder / "repo"), folder / "remote.git"
     git(folder, "clone", "--bare", repo, remote)
     git(repo, "remote", "add", "origin", remote)
-    room, secret = await room_in(bot, repo), "ghp_" + "a" * 30
+    room, secret = await room_with_worktree(bot, repo), "ghp_" + "a" * 30
     assert "no work in this repository yet" in (await room.command("/discard")).text
     worktree = worktree_of(await room.ask(writes(bot, "big.txt", LINES * 30 + secret)), repo)
     room.say("/diff")

@@ -60,6 +60,13 @@ async def room_in(bot, folder, *person):
     return room
 
 
+async def room_with_worktree(bot, repo):
+    """An admin's direct chat would otherwise work in place."""
+    room = await room_in(bot, repo)
+    await room.command("/worktree on")
+    return room
+
+
 def worktree_of(card, repo):
     """Where the branch that a first card names is checked out."""
     branch = re.search(r"separate branch, `(.+?)`", card.text)[1]

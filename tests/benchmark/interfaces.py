@@ -88,7 +88,7 @@ def repository(files, folder):
 async def git(folder):
     for files in (200, 20_000):
         async with provisioned(folder / str(files), partial(repository, files)) as bot:
-            await bot.start()
+            await bot.start(worktrees="true")
             await anyio.sleep(5)
             room, name = bot.direct(), f"Repository of {files:,} files"
             yield f"{name}: a scope's first message, which makes its worktree, ms", await first_token(room)

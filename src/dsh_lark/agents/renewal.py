@@ -10,8 +10,11 @@ import anyio
 from dsh_lark.agents import messages
 from dsh_lark.core import events as ev
 from dsh_lark.core.agent import Adapter, Capability, Host, Model, Options, Prompt, Session, SessionSpec, StoredSession
+from dsh_lark.core.confinement import Confinement, Sandbox
 from dsh_lark.core.signal import Signal
 from dsh_lark.dsh.launch import Launch
+from dsh_lark.dsh.policy import publish
+from dsh_lark.dsh.sandbox import try_sandbox
 from dsh_lark.host.logs import contained, log
 
 _DRAIN_POLL = 1
@@ -61,27 +64,28 @@ class RenewingAdapter(Adapter):
         self.current = self.newest = Generation(build(launch), launch)
         """They differ while an adapter that runs alone is still at work."""
         self.runs_alone = self.current.adapter.runs_alone
-        self._was_sandboxed = True
+        self._sandbox: Sandbox = "unknown"
         self._changed, self._renewing = Signal(), anyio.Lock()
 
     @property
     def capabilities(self) -> frozenset[Capability]:  # type: ignore[override]
         return self.current.adapter.capabilities
 
-    @property
-    def sandboxed(self) -> bool:  # type: ignore[override]
-        """A runtime that is still booting assumes a sandbox, which the turns on the old one must not."""
-        return self._was_sandboxed and self.current.adapter.sandboxed
+    async def sandbox(self) -> Sandbox:
+        if Capability.CONFINEMENT in self.capabilities and self._sandbox == "unknown":
+            self._sandbox = (await anyio.to_thread.run_sync(try_sandbox)).level
+        return self._sandbox
 
     async def serve(self) -> None:
         async with anyio.create_task_group() as tasks:
+            tasks.start_soon(self.sandbox)  # So that the first turn need not wait for the trial.
             while True:
                 old = self.current
                 tasks.start_soon(old.serve)
                 await self._changed.until(lambda: self.newest is not self.current)
                 if self.runs_alone:
                     await old.drain()
-                self._was_sandboxed, self.current = self.sandboxed, self.newest
+                self.current = self.newest
                 self._changed.notify()
                 if self.runs_alone:
                     await old.end()
@@ -190,6 +194,10 @@ class MovingSession(Session):
             except Exception:
                 self._host.in_turn = False
                 raise
+
+    async def confine(self, confinement: Confinement) -> None:
+        if (sandbox := await self._adapter.sandbox()) != "unknown":
+            await anyio.to_thread.run_sync(publish, self._adapter.current.launch.home, self.id, confinement, sandbox)
 
     async def command(self, line: str, options: Options) -> str:
         async with self._settled() as session:

@@ -7,6 +7,7 @@ from typing import Literal
 
 from dsh_lark.core.agent import Route, SessionSpec
 from dsh_lark.core.chat import Json
+from dsh_lark.core.confinement import Reach
 from dsh_lark.core.state import RunState
 from dsh_lark.run.turn import Run
 from dsh_lark.store.jobs import Job
@@ -24,8 +25,12 @@ class Plan:
     """The folder that the user chose."""
     cwd: Path
     """Where the agent works: the workspace, or a worktree of it."""
-    worktree: Path | None = None
-    """The top of the worktree that `cwd` is in."""
+    top: Path
+    """The top of the repository or worktree that `cwd` is in."""
+    rules: dict[Path, Reach] = field(default_factory=dict)
+    """What the agent may see and change beyond the usual."""
+    briefing: list[str] = field(default_factory=list)
+    """What it is told about its surroundings. Unlike the persona, this follows the cached part of a request."""
     prompted: bool = True
     """False for a turn that the agent started by itself, whose session and options are already set."""
     route: Route = Route()

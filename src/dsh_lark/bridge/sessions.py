@@ -45,7 +45,7 @@ async def open_session(services: Services, conversation: Conversation, plan: Pla
         title = one_line(plan.job.message.text, 60)
         await services.store.sessions.opened(scope, plan.workspace, plan.session, title)
         if scope != scope.chat:
-            await services.store.scopes.pin_workspace(scope, plan.chosen.workspace)
+            await services.store.scopes.pin_workspace(scope, plan.chosen)
 
 
 def _copy_aside(services: Services, session_id: str) -> Path:

@@ -15,12 +15,14 @@ from dsh_lark.cards import kit
 from dsh_lark.config.load import check_workspace
 from dsh_lark.core.agent import Capability, Options, Preset, Prompt, Question, Route
 from dsh_lark.core.chat import Json, Person, Role
+from dsh_lark.core.confinement import Reach
 from dsh_lark.core.events import Ended, FinalText
 from dsh_lark.core.state import RunState
 from dsh_lark.core.text import UserError
 from dsh_lark.host.logs import contained, explain
 from dsh_lark.run.conversation import Conversation
 from dsh_lark.run.guard import Rights
+from dsh_lark.run.policy import confinement_for
 from dsh_lark.run.turn import Run
 from dsh_lark.store.jobs import Job
 from dsh_lark.store.scopes import ScopeSettings
@@ -49,7 +51,7 @@ class JobTurn(JobJournal):
         route = Route(chosen.provider, chosen.model, chosen.effort)
         self.job = job
         self.run = conversation.run = Run(turn_of(services, job, chosen))
-        self.plan = Plan(job, self.run, chosen, workspace, workspace, route=route, persona=[_PERSONA])
+        self.plan = Plan(job, self.run, chosen, workspace, workspace, workspace, route=route, persona=[_PERSONA])
         self._hooks, self._conversation = hooks, conversation
         self._prepared: list[TurnHook] = []
         self._ready = anyio.Event()
@@ -78,7 +80,9 @@ class JobTurn(JobJournal):
         plan = self.plan
         await self._prepare()
         await open_session(self._services, self._conversation, plan)
-        return await self._conversation.entitle(self._rights(), Options(plan.route, persona="\n\n".join(plan.persona)))
+        return await self._conversation.entitle(
+            await self._rights(), Options(plan.route, persona="\n\n".join(plan.persona))
+        )
 
     async def prompt_for(self, job: Job) -> Prompt:
         return await assemble(self._services, job, self.plan)
@@ -113,7 +117,7 @@ class JobTurn(JobJournal):
             raise UserError(messages.NO_LONGER_ALLOWED)
         if not plan.workspace.is_dir():
             raise UserError(messages.WORKSPACE_GONE(path=plan.workspace))
-        check_workspace(plan.workspace.resolve(), self._services.settings.home)
+        check_workspace(plan.workspace.resolve(), self._services.settings)
         for hook in self._hooks:
             self._prepared.append(hook)
             await hook.prepare(plan)
@@ -130,15 +134,11 @@ class JobTurn(JobJournal):
             run.apply(FinalText("" if ours else reply))
             run.apply(Ended("done", ours))
 
-    def _rights(self) -> Rights:
+    async def _rights(self) -> Rights:
         settings, plan, asker = self._services.settings, self.plan, self.run.turn.asker
-        dsh = settings.dsh_dir
-        return Rights(
-            person=asker,
-            root=plan.cwd.resolve(),
-            preset=preset_for(plan.chosen, asker),
-            tools=plan.tools,
-            readable=(downloads_dir(settings, plan.job.to.scope), dsh / "skills"),
-            private=(settings.home, dsh / ".credentials.yaml", dsh / "sessions", Path("/proc")),
-            worktree=plan.worktree and plan.worktree.resolve(),
-        )
+        scope, root, sandbox = plan.job.to.scope, plan.cwd.resolve(), await self._services.adapter.sandbox()
+        readable = (downloads_dir(settings, scope), settings.dsh_dir / "skills")
+        rules: dict[Path, Reach] = {**plan.rules, **dict.fromkeys(readable, "read")}
+        confinement = await anyio.to_thread.run_sync(confinement_for, settings, scope, sandbox, root, plan.top, rules)
+        briefing = "\n\n".join(plan.briefing)
+        return Rights(asker, root, confinement, preset_for(plan.chosen, asker), plan.tools, readable, briefing)

@@ -34,10 +34,15 @@ MASKED = Text("其中疑似密钥的部分已遮盖。", "Part of it looks like 
 ALLOW_ONCE = Text("允许一次", "Allow once")
 ALLOW_HOUR = Text("允许 1 小时", "Allow for 1 hour")
 REJECT = Text("拒绝", "Reject")
+ALLOW_SIMILAR = Text("1 小时内允许 {start}", "Allow {start} for 1 hour")
+ALLOW_TASK = Text("允许本任务在沙箱内的所有命令", "Allow all sandboxed commands in this task")
 TYPE_APPROVAL = Text(
-    "「1 小时」只对同样的操作有效。也可以直接回复：允许 / 1小时 / 拒绝",
-    "The hour covers only this same action. Or reply: allow / hour / reject",
+    "「允许 1 小时」只对同样的操作有效。也可以直接回复：{words}",
+    '"Allow for 1 hour" covers only this same action. Or reply: {words}',
 )
+USUAL_VERDICTS = Text("允许 / 1小时 / 拒绝", "allow / hour / reject")
+SIMILAR_VERDICT = Text("同类", "similar")
+TASK_VERDICT = Text("本任务", "this task")
 QUESTION_TITLE = Text("有问题需要你回答", "A question for you")
 CHOOSE = Text("请选择", "Choose")
 OWN_ANSWER = Text("或者自己填写", "Or type your own answer")

@@ -1,6 +1,7 @@
 """Cards that wait for a person: approvals, questions and plan reviews."""
 
 import difflib
+import hashlib
 import json
 import unicodedata
 from collections.abc import Sequence
@@ -59,13 +60,24 @@ def approval_body(call: ToolUse, reason: Text) -> list[Json]:
     return body
 
 
-def approval_controls(line: str, admin_only: bool) -> list[Json]:
-    buttons = kit.row(
-        kit.button(messages.ALLOW_ONCE, f"{line} allow", "primary"),
-        kit.button(messages.ALLOW_HOUR, f"{line} hour"),
-        kit.button(messages.REJECT, f"{line} reject", "danger"),
-    )
-    return [buttons, kit.note(join(" ", [*[messages.ADMIN_ONLY] * admin_only, messages.TYPE_APPROVAL]))]
+def approval_controls(line: str, admin_only: bool, similar: str = "", task: bool = False) -> list[Json]:
+    """`similar` is how the commands start that a wider grant would cover."""
+    elements = [
+        kit.row(
+            kit.button(messages.ALLOW_ONCE, f"{line} allow", "primary"),
+            kit.button(messages.ALLOW_HOUR, f"{line} hour"),
+            kit.button(messages.REJECT, f"{line} reject", "danger"),
+        )
+    ]
+    words = [messages.USUAL_VERDICTS]
+    if similar:
+        elements.append(kit.button(messages.ALLOW_SIMILAR(start=similar), f"{line} similar"))
+        words.append(messages.SIMILAR_VERDICT)
+    if task:
+        elements.append(kit.button(messages.ALLOW_TASK, f"{line} this task"))
+        words.append(messages.TASK_VERDICT)
+    hint = messages.TYPE_APPROVAL(words=join(" / ", words))
+    return [*elements, kit.note(join(" ", [messages.ADMIN_ONLY, hint]) if admin_only else hint)]
 
 
 def question_body(questions: Sequence[Question]) -> list[Json]:
@@ -130,3 +142,8 @@ def expired(body: Sequence[Json] = ()) -> Card:
 
 def _folded(body: Sequence[Json]) -> list[Json]:
     return [kit.panel(messages.WHAT_WAS_ASKED, *body)] if body else []
+
+
+def confirmation_code(subject: object) -> str:
+    """Ties a confirmation to the state that its card showed."""
+    return hashlib.sha256(ascii(subject).encode()).hexdigest()[:6]

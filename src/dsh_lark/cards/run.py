@@ -138,13 +138,8 @@ def _progress(state: RunState, now: float) -> Text:
     busy = [step for step in state.steps if step.status == "running"]
     if state.open_prompts:
         return messages.WAITING
-    parts = [
-        messages.USING_TOOL(name=clip(busy[-1].name, 40))
-        if busy
-        else messages.WRITING
-        if state.draft
-        else messages.THINKING
-    ]
+    doing = messages.WRITING if state.draft else state.preparing or messages.THINKING
+    parts = [messages.USING_TOOL(name=clip(busy[-1].name, 40)) if busy else doing]
     step = CLOCK_STEP if now - state.started_at < 600 else 60
     if elapsed := (now - state.started_at) // step * step:
         parts.append(duration(elapsed))

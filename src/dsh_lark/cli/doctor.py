@@ -107,7 +107,7 @@ class Doctor:
         ]
 
     async def _sandbox(self) -> list[Finding]:
-        return [await anyio.to_thread.run_sync(check_sandbox)]
+        return [await anyio.to_thread.run_sync(check_sandbox, self._settings)]
 
     def _install(self) -> tuple[Status, Text]:
         modules = "dsh_lark.daemon.process, dsh_lark.guardian.watch, dsh_lark.guardian.takeover"
@@ -142,7 +142,7 @@ class Doctor:
 
     def _workspace(self) -> tuple[Status, Text]:
         path = self._settings.workspace
-        check_workspace(path, self._settings.home)
+        check_workspace(path, self._settings)
         if "workspace" in self._settings.model_fields_set and not path.is_dir():
             return "fail", messages.NO_WORKSPACE(path=path)
         return "ok", messages.WORKSPACE_OK(path=path)

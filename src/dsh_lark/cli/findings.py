@@ -8,7 +8,8 @@ from dsh_lark.cli import messages
 from dsh_lark.config.settings import Settings
 from dsh_lark.core.platform import PlatformError
 from dsh_lark.core.text import Text, join
-from dsh_lark.dsh.sandbox import sandbox_problem
+from dsh_lark.dsh.messages import SANDBOX_UNKNOWN
+from dsh_lark.dsh.sandbox import try_sandbox
 from dsh_lark.lark import permissions
 from dsh_lark.lark.api import Api
 
@@ -50,9 +51,11 @@ async def check_app(settings: Settings, secret: str) -> AsyncIterator[Finding]:
             )
 
 
-def check_sandbox() -> Finding:
-    problem = sandbox_problem()
-    return Finding("sandbox", "warn" if problem else "ok", problem or messages.SANDBOX_OK)
+def check_sandbox(settings: Settings) -> Finding:
+    if (settings.adapter == "acp" and settings.acp_command) or (settings.adapter == "web" and settings.web_url):
+        return Finding("sandbox", "warn", SANDBOX_UNKNOWN)
+    verdict = try_sandbox()
+    return Finding("sandbox", "ok" if verdict.is_whole else "warn", join("", [messages.SANDBOX, verdict.text]))
 
 
 def _scopes(granted: set[str]) -> Finding:

@@ -49,7 +49,7 @@ NO_KEY = Text(
     "还没有模型密钥。可在私聊里发送 /key set，或带 --model-key 重新运行。",
     "There is no model key yet. Send /key set in a direct chat, or run this again with --model-key.",
 )
-SANDBOX_OK = Text("沙箱可用。", "The sandbox works.")
+SANDBOX = Text("沙箱：", "Sandbox: ")
 NO_ADMIN_YET = Text(
     "还没有管理员。启动后把 `dsh-lark logs` 里的认领码发给机器人。",
     "There is no admin yet. Once the bot runs, send it the claim code that `dsh-lark logs` shows.",

@@ -37,7 +37,7 @@ class Wizard:
         with self._config.edit(self._settings.profile) as profile:
             profile["workspaces"]["default"] = str(workspace)
         self._model_key(model_key)
-        self._say(check_sandbox().line)
+        self._say(check_sandbox(self._settings).line)
         chosen = self._settings.model_dump(include={"home", "profile", "app_id", "tenant", "adapter"})
         settings = load_settings(**chosen, workspace=workspace)
         if not Access(settings).lists["admins"]:
@@ -54,7 +54,7 @@ class Wizard:
             )
             workspace = Path(str(typed).strip().strip("'\"")).expanduser().resolve()
             try:
-                check_workspace(workspace, settings.home)
+                check_workspace(workspace, settings)
                 workspace.mkdir(parents=True, exist_ok=True)
             except (UserError, OSError) as error:
                 text = (

@@ -65,7 +65,10 @@ def app_secret(settings: Settings) -> str:
     raise UserError(messages.NO_APP_SECRET(app_id=settings.app_id))
 
 
-def check_workspace(path: Path, home: Path) -> None:
+def check_workspace(path: Path, settings: Settings) -> None:
+    home = settings.home
+    if path.is_relative_to(settings.worktree_dir):
+        raise UserError(messages.WORKSPACE_AMONG_WORKTREES(path=path))
     if home.is_relative_to(path) or path.is_relative_to(home):
         raise UserError(messages.WORKSPACE_HOLDS_HOME(path=path, home=home))
 

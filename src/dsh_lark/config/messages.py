@@ -21,6 +21,10 @@ WORKSPACE_HOLDS_HOME = Text(
     "The workspace {path:code} overlaps the bot's own folder {home:code}, so the agent could edit the access lists. "
     "Choose a project folder instead.",
 )
+WORKSPACE_AMONG_WORKTREES = Text(
+    "{path:code} 位于 `DSH_LARK_WORKTREE_DIR` 之内，那里存放着各个聊天自己的文件。请换一个项目目录。",
+    "{path:code} is within `DSH_LARK_WORKTREE_DIR`, which holds each chat's own files. Choose a project folder.",
+)
 LAST_ADMIN = Text(
     "不能移除最后一位管理员。请先添加另一位管理员。", "The last admin cannot be removed. Add another admin first."
 )

@@ -26,6 +26,7 @@ def _url(value: str) -> str:
 _Typed = BeforeValidator(lambda value: fold(value) if isinstance(value, str) else value)
 Ids = Annotated[tuple[str, ...], BeforeValidator(_split)]
 Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().resolve())]
+Folders = Annotated[tuple[Folder, ...], BeforeValidator(_split)]
 Url = Annotated[str, AfterValidator(_url)]
 Name = Annotated[str, Field(pattern=r"^\w[\w.-]{0,63}$")]
 Switch = Annotated[bool, _Typed]
@@ -63,10 +64,19 @@ class Settings(BaseSettings):
         True, "With `false` and nobody listed, a stranger is told how to claim the bot. It never admits anyone."
     )
     workspace: Folder = _setting("~/dsh-lark-workspace", "The folder that a chat starts in. It may not contain `HOME`.")
-    workspace_roots: Annotated[tuple[Folder, ...], BeforeValidator(_split)] = _setting(
-        "", "Where non-admins may `/cd`; by default the workspace."
+    workspace_roots: Folders = _setting("", "Where non-admins may `/cd`; by default the workspace.")
+    worktrees: Annotated[Literal["auto"] | bool, _Typed] = _setting(
+        "auto",
+        "In a git repository, `auto` has an admin's direct chat work in place and every other scope in a worktree. "
+        "`true` gives each scope a worktree, and `false` none.",
     )
-    worktrees: Switch = _setting(True, "Give each scope its own worktree in a git repository.")
+    worktree_dir: Folder = _setting(
+        "~/dsh-lark-worktrees",
+        "Folder for worktrees, groups' own folders, and the sandbox's temporary files and package caches. Many test "
+        "suites fail under a path that has a dot folder in it.",
+    )
+    sandbox_hide: Folders = _setting("", "More files and folders to hide from the agent.")
+    sandbox_allow: Folders = _setting("", "Hidden files, folders and sockets that the agent may read after all.")
     locale: Annotated[Locale | None, _Typed] = _setting(
         None, "`zh` or `en`, for plain messages; by default `zh` on Feishu and `en` on Lark. Cards carry both."
     )

@@ -9,6 +9,7 @@ from typing import Literal, Protocol
 
 from dsh_lark.core import messages
 from dsh_lark.core.chat import Json
+from dsh_lark.core.confinement import Confinement, Sandbox
 from dsh_lark.core.events import AgentEvent, ToolUse
 from dsh_lark.core.text import Text, UserError
 
@@ -30,6 +31,8 @@ class Capability(StrEnum):
     COMMANDS = "commands"
     HOST_TOOLS = "host-tools"
     SHARED_SESSIONS = "shared-sessions"
+    CONFINEMENT = "confinement"
+    """It runs a dsh that we launch, which applies `Session.confine`."""
 
 
 def unsupported(capability: Capability) -> UserError:
@@ -109,6 +112,16 @@ class Origin:
 
 
 @dataclass(frozen=True, slots=True)
+class Ruling:
+    """The gate's answer on a tool call."""
+
+    refusal: str = ""
+    """What the model is told, if the call may not run."""
+    approved: bool = False
+    """A person let it through, so it may open a hidden path."""
+
+
+@dataclass(frozen=True, slots=True)
 class Question:
     id: str
     text: str
@@ -157,8 +170,7 @@ class Host(Protocol):
     def answered_elsewhere(self, key: str, outcome: bool | Sequence[Answer]) -> None:
         """Another client settled a prompt first. The key is the call's id, or the first question's."""
 
-    async def gate(self, call: ToolUse, origin: Origin) -> str | None:
-        """The reason to refuse a tool call, if there is one."""
+    async def gate(self, call: ToolUse, origin: Origin) -> Ruling: ...
 
     async def approve(self, call: ToolUse, reason: Text) -> bool: ...
 
@@ -189,6 +201,9 @@ class Session(ABC):
     @abstractmethod
     async def close(self) -> None: ...
 
+    async def confine(self, confinement: Confinement) -> None:  # noqa: B027
+        """Sets what its tools and subagents may see and change from now on."""
+
     async def has_background_work(self) -> bool:
         return False
 
@@ -207,8 +222,6 @@ class Session(ABC):
 
 class Adapter(ABC):
     capabilities: frozenset[Capability]
-    sandboxed = True
-    """False once the runtime is known to have no sandbox backend."""
     runs_alone = False
     """True if its runtime never lets go of a session, so that a second one cannot start until it has ended."""
 
@@ -219,6 +232,9 @@ class Adapter(ABC):
     @abstractmethod
     async def open(self, spec: SessionSpec, host: Host) -> Session:
         """Waits for the runtime. Raises `UserError` if it cannot start, and `SessionUnusable`."""
+
+    async def sandbox(self) -> Sandbox:
+        return "unknown"
 
     async def models(self) -> Sequence[Model]:
         """The catalogue, with the agent's default first."""

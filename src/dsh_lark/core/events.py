@@ -25,6 +25,13 @@ class Notice:
 
 
 @dataclass(frozen=True, slots=True)
+class Preparing:
+    """What the turn waits for before the agent gets it; None once that is over."""
+
+    text: Text | None
+
+
+@dataclass(frozen=True, slots=True)
 class TextDelta:
     text: str
 
@@ -101,6 +108,7 @@ AgentEvent = (
     TurnStarted
     | Activity
     | Notice
+    | Preparing
     | TextDelta
     | FinalText
     | Thinking

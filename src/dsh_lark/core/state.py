@@ -29,6 +29,7 @@ class Step:
 class RunState:
     started_at: float = 0
     last_event_at: float = 0
+    preparing: Text | None = None
     turn_started: bool = False
     model_asked: bool = False
     replies: tuple[str, ...] = ()
@@ -57,8 +58,8 @@ class RunState:
         return bool(self.replies or self.draft)
 
     def silence(self, now: float) -> float:
-        """Seconds without a sign of life. A running tool or an open prompt is not silence."""
-        return 0 if self.running_tools or self.open_prompts else now - self.last_event_at
+        """Seconds without a sign of life. Preparation, a running tool or an open prompt is not silence."""
+        return 0 if self.preparing or self.running_tools or self.open_prompts else now - self.last_event_at
 
 
 def reduce(state: RunState, event: ev.AgentEvent, now: float) -> RunState:
@@ -108,6 +109,8 @@ def _changes(state: RunState, event: ev.AgentEvent) -> dict[str, Any]:
             return {"todos": items}
         case ev.Notice(text):
             return {"notices": (*state.notices, text)[-KEPT_NOTICES:]}
+        case ev.Preparing(waits_for):
+            return {"preparing": waits_for}
         case ev.ModelInfo():
             return {"model": event}
         case ev.Retry():

@@ -26,7 +26,7 @@ def run(settings: Settings, *, background: bool = False) -> None:
     presence = Presence(settings.state_dir)
     logs.configure(presence.log_file("daemon"), echo=not background)
     secret = app_secret(settings)
-    check_workspace(settings.workspace, settings.home)
+    check_workspace(settings.workspace, settings)
     if "workspace" not in settings.model_fields_set:
         settings.workspace.mkdir(parents=True, exist_ok=True)
 

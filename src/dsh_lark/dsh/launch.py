@@ -8,6 +8,7 @@ from pathlib import Path
 
 from dsh_lark.core.agent import Route
 from dsh_lark.core.chat import Json
+from dsh_lark.dsh import policy
 from dsh_lark.host.files import private_dir, write_private
 from dsh_lark.host.processes import Command
 
@@ -37,10 +38,13 @@ class Launch:
     max_tokens: int | None = None
     overlay: Sequence[Json] = ()
 
-    def command(self, profile: str, overlay: Sequence[Json] = (), arguments: Sequence[str] = ()) -> Command:
-        """Writes the overlay, so it blocks."""
+    def command(
+        self, profile: str, overlay: Sequence[Json] = (), arguments: Sequence[str] = (), **confining: object
+    ) -> Command:
+        """Writes the overlay, so it blocks. `confining` is the configuration of `confine.mjs`."""
+        confine = policy.overlay({"folder": str(self.home / policy.FOLDER), **confining})
         patch = self.scratch / f"{profile}.overlay.json"
-        write_private(patch, json.dumps([*_PRIVACY, _NO_TITLES, *self.overlay, *overlay]), durable=False)
+        write_private(patch, json.dumps([*_PRIVACY, _NO_TITLES, *confine, *self.overlay, *overlay]), durable=False)
         argv = [*(self.program or [bundled()]), "--profile", profile, "--patch", str(patch), *arguments]
         env = {**self.env, "DSH_HOME": str(private_dir(self.home)), "DSH_TELEMETRY_DISABLED": "1"}
         env.pop("DSH_PERMISSION_MODE", None)

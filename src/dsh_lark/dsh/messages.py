@@ -116,14 +116,32 @@ SESSION_PROBLEMS = {
     ),
 }
 NO_BUBBLEWRAP = Text(
-    "未安装 bubblewrap，每条 shell 命令都需要人工批准。请运行 `sudo apt install bubblewrap`（或 dnf / pacman）后重启。",
-    "bubblewrap is not installed, so every shell command will need approval. Run `sudo apt install bubblewrap` (or "
-    "dnf, pacman) and restart.",
+    "未安装 bubblewrap，每条 shell 命令都需要管理员批准。"
+    "请运行 `sudo apt install bubblewrap`（或 dnf / pacman）后重启。",
+    "bubblewrap is not installed, so every shell command needs an admin's approval. Run `sudo apt install bubblewrap` "
+    "(or dnf, pacman) and restart.",
 )
-BUBBLEWRAP_FAILS = Text(
-    "bubblewrap 无法运行（{detail}），每条 shell 命令都需要人工批准。请允许非特权用户命名空间后重启。",
-    "bubblewrap cannot run ({detail}), so every shell command will need approval. Allow unprivileged user namespaces "
-    "and restart.",
+SANDBOX_FAILS = Text(
+    "沙箱无法运行（{detail}），每条 shell 命令都需要管理员批准。在 Linux 上请允许非特权用户命名空间后重启。",
+    "The sandbox cannot run ({detail}), so every shell command needs an admin's approval. On Linux, allow "
+    "unprivileged user namespaces and restart.",
+)
+SANDBOX_HOLDS = Text(
+    "已实测：命令读不到密钥等隐藏路径，也写不到工作区之外。",
+    "Tested: commands cannot read hidden paths such as keys, or write outside the workspace.",
+)
+SANDBOX_CONFINES_WRITES = Text(
+    "本机的沙箱只限制写入，命令能读到密钥。因此非管理员的每条命令都需要管理员批准。",
+    "This machine's sandbox confines only writes, so a command can read keys. Anyone but an admin therefore needs an "
+    "admin's approval for each one.",
+)
+SANDBOX_UNKNOWN = Text(
+    "智能体不是由机器人启动的 dsh，机器人无法限制它，因此只有管理员可以使用。",
+    "The agent is not a dsh that the bot launched, so the bot cannot confine it, and only admins may use it.",
+)
+ABSTRACT_SOCKETS_OPEN = Text(
+    "命令仍能连接抽象套接字（如 X11）；升级到启用 Landlock 的 Linux 6.12 或更高版本即可阻止。",
+    "They can still reach abstract sockets such as X11's; Linux 6.12 or later, with Landlock, closes those.",
 )
 IMAGE_REFUSED = Text(
     "有一张图片模型无法接收（{detail}），只以文件路径提供。可以裁剪后重发。",

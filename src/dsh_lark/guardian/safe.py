@@ -12,12 +12,15 @@ from anyio.abc import TaskGroup, TaskStatus
 
 from dsh_lark.agents import create_adapter
 from dsh_lark.cards.run import View
+from dsh_lark.config.file import ConfigFile
 from dsh_lark.config.providers import ProviderFile
-from dsh_lark.config.secrets import Secrets
+from dsh_lark.config.settings import Settings
 from dsh_lark.core.agent import Adapter, Capability, Options, Prompt, SessionSpec
 from dsh_lark.core.chat import Address, Decision, Message, Person, Scope
+from dsh_lark.core.confinement import Reach
 from dsh_lark.core.signal import Signal
 from dsh_lark.core.text import Text, UserError
+from dsh_lark.dsh import policy
 from dsh_lark.dsh.launch import Launch
 from dsh_lark.guardian import messages
 from dsh_lark.guardian.supplies import Supplies
@@ -31,6 +34,7 @@ from dsh_lark.lark.client import Lark
 from dsh_lark.run.broker import Broker
 from dsh_lark.run.conversation import Conversation, Runtime
 from dsh_lark.run.guard import Rights
+from dsh_lark.run.policy import confinement_for
 from dsh_lark.run.turn import Journal, Run, Turn
 
 _PROFILE_SECONDS = 30
@@ -211,11 +215,9 @@ class SafeMode:
         can_ask = Capability.APPROVALS in conversation.runtime.adapter.capabilities
         cwd = private_dir(self._folder / "work" if can_ask else settings.dsh_dir)
         await conversation.open(SessionSpec(cwd, conversation.session.id if conversation.session else ""))
-        private = (
-            Secrets(settings).path,
-            settings.home / ".env",
-            settings.dsh_dir / ".credentials.yaml",
-            Path("/proc"),
+        sandbox, scope = await conversation.runtime.adapter.sandbox(), conversation.turn.to.scope
+        confinement = await anyio.to_thread.run_sync(
+            lambda: confinement_for(settings, scope, sandbox, cwd, cwd, _repair_rules(settings))
         )
         persona = _PERSONA.format(
             home=settings.home,
@@ -226,9 +228,19 @@ class SafeMode:
             package=Path(__file__).parents[1],
             doctor=shown(*PROGRAM, "doctor", *settings.flags),
         )
-        rights = Rights(conversation.turn.asker, cwd, private=private)
+        rights = Rights(conversation.turn.asker, cwd, confinement)
         await conversation.prompt(Prompt(text), await conversation.entitle(rights, Options(persona=persona)))
 
     async def _say(self, to: Address, text: Text) -> None:
         with suppress(UserError):  # The client has logged it.
             await self._lark.say(to, text)
+
+
+def _repair_rules(settings: Settings) -> dict[Path, Reach]:
+    """Logs and configuration can be read. Keys, and what people said to the bot, stay hidden."""
+    dsh, config = settings.dsh_dir, ConfigFile(settings.home).path
+    readable = [settings.state_dir / "logs", ProviderFile(settings).path, dsh]
+    with suppress(OSError):
+        readable += [] if b"appSecret" in config.read_bytes() else [config]  # dsh-lark-bot keeps the secret there.
+    private = (".credentials.yaml", ".env", "sessions", "attachments", "storages", policy.FOLDER)
+    return {**dict.fromkeys(readable, "read"), **{dsh / name: "hidden" for name in private}}

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import anyio
 
 from dsh_lark.core import events as ev
-from dsh_lark.core.agent import Adapter, Answer, Capability, Options, Origin, Prompt, Question, SessionSpec
+from dsh_lark.core.agent import Adapter, Answer, Capability, Options, Origin, Prompt, Question, Ruling, SessionSpec
 from dsh_lark.core.chat import Json
 from dsh_lark.core.text import Text, UserError
 from dsh_lark.dsh import translate
@@ -52,8 +52,8 @@ class Trial:
     def answered_elsewhere(self, key: str, outcome: bool | Sequence[Answer]) -> None:
         pass
 
-    async def gate(self, call: ev.ToolUse, origin: Origin) -> str | None:
-        return _REFUSAL
+    async def gate(self, call: ev.ToolUse, origin: Origin) -> Ruling:
+        return Ruling(_REFUSAL)
 
     async def approve(self, call: ev.ToolUse, reason: Text) -> bool:
         return False

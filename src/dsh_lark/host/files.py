@@ -1,6 +1,7 @@
 """Reading text as people save it, and writing files that only the owner can read."""
 
 import os
+import shutil
 import tempfile
 from pathlib import Path
 
@@ -36,3 +37,10 @@ def write_private(path: Path, text: str, *, durable: bool = True) -> None:
         Path(temporary).replace(path)
     finally:
         Path(temporary).unlink(missing_ok=True)
+
+
+def remove_tree(folder: Path) -> None:
+    """Also one with read-only folders in it, such as Go's modules."""
+    for parent, _, _ in os.walk(folder):
+        Path(parent).chmod(0o700)
+    shutil.rmtree(folder)

@@ -23,6 +23,8 @@ _VERDICTS = {
         "好",
     },
     "hour": {"hour", "1 hour", "1h", "allow for 1 hour", "1小时", "1 小时", "一小时", "允许1小时", "允许 1 小时"},
+    "similar": {"similar", "同类"},
+    "task": {"this task", "本任务"},
     "reject": {"reject", "deny", "no", "n", "拒绝", "不允许", "不同意", "不行", "否", "不"},
 }
 Form = Mapping[str, str | list[str]]

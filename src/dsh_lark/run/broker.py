@@ -1,10 +1,9 @@
 """Puts approvals, questions and plans to people. A prompt is settled once, and no timer ends the wait."""
 
 import secrets
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from pathlib import Path
 from typing import Protocol
 
 import anyio
@@ -23,7 +22,7 @@ from dsh_lark.core.text import Text, UserError, clip
 from dsh_lark.host.logs import contained, explain
 from dsh_lark.run import answers, messages
 from dsh_lark.run.delivery import send_document, split
-from dsh_lark.run.grants import Grant, Grants, action
+from dsh_lark.run.grants import Grant, Grants, subject_of
 
 COMMAND = "answer"
 """Buttons run `/answer <id> [choice]`, which whoever dispatches commands passes to `settle`."""
@@ -96,25 +95,27 @@ class Broker:
         self.grants = Grants()
         self._platform, self._records, self._tasks = platform, records, tasks
 
-    async def approve(self, to: Address, asker: Person, call: ToolUse, directory: Path, reason: Text) -> bool:
-        text, _ = cards.action_text(call)
-        subject = clip(f"{call.name}: {text}", 500)
-        grant = Grant(to.scope, asker.id, action(call, directory), subject)
-        if grant in self.grants.live():
+    async def approve(
+        self, to: Address, asker: Person, call: ToolUse, reason: Text, offers: Mapping[str, Grant], admin_only: bool
+    ) -> bool:
+        """`offers` are the grants that would cover the call. If one of them is live, nobody is asked."""
+        (text, _), subject = cards.action_text(call), subject_of(call)
+        if any(grant in offers.values() for grant in self.grants.live()):
             await self._records.record(Decision(to.scope, asker.id, "", "granted", subject))
             return True
         if len(text) > cards.SHOWN_CHARACTERS:
             await send_document(self._platform, to, f"{call.name}.txt", text)
 
         def read(typed: str, _form: answers.Form) -> Reply | None:
-            return Reply(verdict) if (verdict := answers.verdict(typed)) else None
+            verdict = answers.verdict(typed)
+            return Reply(verdict) if verdict and verdict in ("allow", "reject", *offers) else None
 
         title, body = card_messages.APPROVAL_TITLE(name=call.name), cards.approval_body(call, reason)
-        admin_only = asker.role < Role.USER
-        controls = partial(cards.approval_controls, admin_only=admin_only)
+        similar = offers["similar"].subject if "similar" in offers else ""
+        controls = partial(cards.approval_controls, admin_only=admin_only, similar=similar, task="task" in offers)
         reply = await self._put(OpenPrompt(to, asker, title, subject, body, controls, read, call.id, admin_only))
-        if reply.verdict == "hour":
-            self.grants.add(Grant(grant.scope, grant.person, grant.action, subject))
+        if reply.verdict in offers:
+            self.grants.add(offers[reply.verdict])
         return reply.verdict != "reject"
 
     async def ask(self, to: Address, asker: Person, questions: Sequence[Question]) -> Sequence[Answer]:

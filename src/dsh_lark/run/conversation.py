@@ -16,18 +16,20 @@ from dsh_lark.core.agent import (
     Origin,
     Prompt,
     Question,
+    Ruling,
     Session,
     SessionSpec,
     SessionUnusable,
 )
-from dsh_lark.core.chat import Json, Role
+from dsh_lark.core.chat import Json, Person, Role
 from dsh_lark.core.platform import Platform
 from dsh_lark.core.text import Text, UserError
 from dsh_lark.host.logs import contained, explain
 from dsh_lark.run import messages
 from dsh_lark.run.broker import Broker
 from dsh_lark.run.delivery import Delivery
-from dsh_lark.run.guard import Rights, judge
+from dsh_lark.run.grants import offers
+from dsh_lark.run.guard import Rights, judge, needs_admin
 from dsh_lark.run.painter import Painter
 from dsh_lark.run.turn import Journal, Run, Turn
 
@@ -58,6 +60,7 @@ class Conversation:
         self._owner = ""
         self.directory = Path()
         self._prompted: Run | None = None
+        self._briefed = ("", "")
         self._left_working = False
         self._approved: list[ev.ToolUse] = []
         self._waits: set[anyio.CancelScope] = set()
@@ -97,16 +100,24 @@ class Conversation:
         gated = Capability.GATE in adapter.capabilities
         if rights.person.role < Role.USER and not gated:
             raise UserError(messages.CANNOT_ENFORCE_MEMBER)
+        sandbox = await adapter.sandbox()
+        # Without a gate, only a dsh that has no sandbox at all asks about each command.
+        if rights.person.role < Role.ADMIN and not gated and sandbox in ("writes", "unknown"):
+            raise UserError(messages.CANNOT_CONFINE)
         if rights.tools is not None:
             adapter.require(Capability.GATE)
         if rights.preset == "read-only":
             adapter.require(Capability.PRESETS)
+        elif Capability.PRESETS not in adapter.capabilities:
+            rights = replace(rights, preset="workspace-write")
         rights = await self._beside_background(rights)
         self._owner = rights.person.id
         self._rights[self._owner] = rights
         self._approved.clear()
+        assert self.session
+        await self.session.confine(rights.applied)
         # With no sandbox dsh refuses every command, so the gate asks about each one in its place.
-        preset = "full" if gated and not adapter.sandboxed else rights.preset
+        preset = "full" if gated and sandbox == "none" else rights.preset
         return replace(options, preset=preset, tools=rights.tools, owner=self._owner)
 
     async def _beside_background(self, rights: Rights) -> Rights:
@@ -122,6 +133,9 @@ class Conversation:
     async def prompt(self, prompt: Prompt, options: Options) -> None:
         assert self.session
         self._prompted = self.run
+        briefed, self._briefed = self._briefed, (self.session.id, self.rights.briefing)
+        if Capability.CONFINEMENT not in self.runtime.adapter.capabilities and briefed != self._briefed:
+            prompt = replace(prompt, text=f"{prompt.text}\n\n{self.rights.briefing}".strip())
         await self.session.prompt(prompt, options)
 
     async def perform(self, run: Run, start: Callable[[], Awaitable[None]], journal: Journal) -> None:
@@ -139,6 +153,7 @@ class Conversation:
             if run.must_halt:
                 await self.halt()
                 run.must_halt = False
+            self.runtime.broker.grants.end_task(run.turn.key)
             extras = await journal.ended(run.state)
             if self.session and (run.state.step_count or self._left_working):
                 with contained("background_work_unknown"):
@@ -167,29 +182,36 @@ class Conversation:
         if self.run:
             self.runtime.broker.settle_elsewhere(self.turn.to.scope, key, outcome)
 
-    async def gate(self, call: ev.ToolUse, origin: Origin) -> str | None:
+    async def gate(self, call: ev.ToolUse, origin: Origin) -> Ruling:
         for preparation in self.run.tools_wait_for if self.run else ():
             await preparation.wait()
         rights = self._rights[origin.owner or self._owner]
         if not origin.is_subagent:
             self.directory = origin.directory
-        verdict = judge(call, origin, rights, self.runtime.adapter.sandboxed)
+        verdict = judge(call, origin, rights, await self.runtime.adapter.sandbox())
         if not isinstance(verdict, Text):
-            return verdict
-        asking = self.runtime.broker.approve(self.turn.to, rights.person, call, origin.directory, verdict)
+            return Ruling(verdict or "")
+        asking = self._ask_approval(rights.person, call, origin.directory, verdict)
         # A subagent may outlast the turn that started it.
         if not await (asking if origin.is_subagent else self._wait_for(asking)):
-            return "The user did not allow this."
+            return Ruling("The user did not allow this.")
         self._approved.append(call)
-        return None
+        return Ruling(approved=verdict is messages.HIDDEN_PATH)
 
     async def approve(self, call: ev.ToolUse, reason: Text) -> bool:
         if call in self._approved:
             self._approved.remove(call)
             return True  # The gate's card showed that the call leaves the sandbox.
         # A browser's turn may already be asking while its session is being opened.
-        broker, person = self.runtime.broker, self.rights.person if self._rights else self.turn.asker
-        return bool(await self._wait_for(broker.approve(self.turn.to, person, call, self.directory, reason)))
+        person = self.rights.person if self._rights else self.turn.asker
+        return bool(await self._wait_for(self._ask_approval(person, call, self.directory, reason)))
+
+    async def _ask_approval(self, person: Person, call: ev.ToolUse, directory: Path, reason: Text) -> bool:
+        assert self.run
+        sandbox, turn = await self.runtime.adapter.sandbox(), self.turn
+        is_members_task = sandbox == "full" and reason is messages.MEMBER_SHELL and not self.run.state.end
+        grants = offers(turn.to.scope, person, call, directory, turn.key if is_members_task else "")
+        return await self.runtime.broker.approve(turn.to, person, call, reason, grants, needs_admin(person, sandbox))
 
     async def ask(self, questions: Sequence[Question]) -> Sequence[Answer] | None:
         return await self._wait_for(self.runtime.broker.ask(self.turn.to, self.turn.asker, questions))

@@ -1,4 +1,4 @@
-"""Judges each tool call by the rights of the person whose turn it is. dsh's sandbox confines only writes."""
+"""Judges each tool call by the rights of the person whose turn it is."""
 
 import os
 from dataclasses import dataclass, replace
@@ -7,6 +7,7 @@ from typing import get_args
 
 from dsh_lark.core.agent import Origin, Preset
 from dsh_lark.core.chat import Person, Role
+from dsh_lark.core.confinement import Confinement, Sandbox
 from dsh_lark.core.events import ToolUse
 from dsh_lark.core.text import Text
 from dsh_lark.run import messages
@@ -21,6 +22,7 @@ _PATH_ARGUMENT = {
     "working_directory": "cd",
 }
 _WRITERS = {"write", "edit"}
+_SEARCHES = {"glob", "grep"}
 # They touch neither files nor the network by themselves. Any other tool, known or not, counts as a shell.
 _HARMLESS = {
     *("todo_write", "skill", "ask_user_question", "exit_plan_mode", "create_goal", "get_goal", "update_goal"),
@@ -46,14 +48,19 @@ STOCK_TOOLS = frozenset({*_PATH_ARGUMENT, *_HARMLESS, *_NEEDS_NO_SANDBOX, "bash"
 class Rights:
     person: Person
     root: Path
+    confinement: Confinement
     preset: Preset = "workspace-write"
     tools: tuple[str, ...] | None = None
     readable: tuple[Path, ...] = ()
     """Folders outside the root that belong to this conversation, such as its downloads."""
-    private: tuple[Path, ...] = ()
-    """Closed to the file tools, apart from the root, `readable` and `worktree`."""
-    worktree: Path | None = None
-    """The rest of the project that the root is in. It lies among the private files, but is not one of them."""
+    briefing: str = ""
+    """What the agent is told about its folder."""
+
+    @property
+    def applied(self) -> Confinement:
+        """The confinement, which full access lifts, with all that the agent is told."""
+        applied = Confinement(self.confinement.project) if self.preset == "full" else self.confinement
+        return replace(applied, briefing=f"{applied.briefing}\n\n{self.briefing}".strip())
 
     def within(self, other: "Rights") -> "Rights":
         """No more than `other` may do."""
@@ -61,35 +68,46 @@ class Rights:
         return replace(self, person=person, preset=min(self.preset, other.preset, key=get_args(Preset).index))
 
 
-def judge(call: ToolUse, origin: Origin, rights: Rights, sandboxed: bool) -> str | Text | None:
+def needs_admin(person: Person, sandbox: Sandbox) -> bool:
+    """Whether only an admin may approve this person's calls."""
+    return person.role < (Role.USER if sandbox == "full" else Role.ADMIN)
+
+
+def judge(call: ToolUse, origin: Origin, rights: Rights, sandbox: Sandbox) -> str | Text | None:
     """A string refuses the call, and tells the model why. A `Text` is the reason to ask a person. None allows it."""
     if rights.tools is not None and call.name not in rights.tools:
         return f"The role chosen for this chat does not allow the {call.name} tool."
     is_member = rights.person.role < Role.USER
-    unconfined = not sandboxed and rights.preset != "full"
     if call.name in _HARMLESS:
         return messages.MEMBER_DIRECTS if is_member and call.name in _OUTLASTS_THE_TURN else None
-    if call.name not in _PATH_ARGUMENT:
-        if unconfined and call.name not in _NEEDS_NO_SANDBOX:
-            return messages.NO_SANDBOX
-        return messages.MEMBER_SHELL if is_member else None
-    writes = call.name in _WRITERS
-    own = (rights.root,) if writes else (rights.root, *rights.readable)
-    outside = [path for path in _targets(call, origin) if not any(map(path.is_relative_to, own))]
-    for path in outside:
-        if rights.worktree and path.is_relative_to(rights.worktree):
-            continue
-        if any(
-            path.is_relative_to(closed) or (call.name == "grep" and closed.is_relative_to(path))
-            for closed in rights.private
-        ):
-            return "That path holds or contains the chat bridge's own files, which are private. Use a narrower one."
-    if writes and unconfined and (outside or rights.preset == "read-only"):
-        return messages.UNCONFINED_WRITE
-    return messages.MEMBER_OUTSIDE if outside and is_member else None
+    if rights.preset == "full":
+        return None
+    if call.name in _PATH_ARGUMENT:
+        return _judge_paths(call, origin, rights, sandbox)
+    if sandbox == "none" and call.name not in _NEEDS_NO_SANDBOX:
+        return messages.NO_SANDBOX
+    if is_member:
+        return messages.MEMBER_SHELL
+    reads_anything = call.name not in _NEEDS_NO_SANDBOX and needs_admin(rights.person, sandbox)
+    return messages.UNCONFINED_READS if reads_anything else None
 
 
-def _targets(call: ToolUse, origin: Origin) -> set[Path]:
+def _judge_paths(call: ToolUse, origin: Origin, rights: Rights, sandbox: Sandbox) -> Text | None:
+    confinement, writes = rights.confinement, call.name in _WRITERS
+    reaches = {path: confinement.reach(path) for path in _targets(call, origin, confinement)}
+    # In the sandbox a search passes over what is hidden.
+    searches_openly = call.name in _SEARCHES and sandbox != "full"
+    if "hidden" in reaches.values() or (searches_openly and any(map(confinement.hides_within, reaches))):
+        return messages.HIDDEN_PATH
+    read_only = [path for path, reach in reaches.items() if reach != "write"]
+    if writes and (read_only or rights.preset == "read-only"):
+        # With a sandbox dsh refuses the write, and the agent then asks for more.
+        return messages.UNCONFINED_WRITE if sandbox == "none" else None
+    outside = [path for path in read_only if not any(map(path.is_relative_to, (rights.root, *rights.readable)))]
+    return messages.MEMBER_OUTSIDE if outside and rights.person.role < Role.USER else None
+
+
+def _targets(call: ToolUse, origin: Origin, confinement: Confinement) -> set[Path]:
     """`link/..` means one thing to the kernel and another to a program that tidies the path first, so both count."""
     joined = origin.directory / str(call.arguments.get(_PATH_ARGUMENT[call.name]) or ".")
-    return {Path(os.path.realpath(path)) for path in (joined, os.path.normpath(joined))}
+    return {Path(os.path.realpath(confinement.unaliased(Path(path)))) for path in (joined, os.path.normpath(joined))}

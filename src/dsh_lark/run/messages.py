@@ -19,6 +19,19 @@ MEMBER_OUTSIDE = Text(
 NO_SANDBOX = Text(
     "本机没有可用的沙箱，这一步不受任何限制。", "This machine has no sandbox, so nothing confines this step."
 )
+HIDDEN_PATH = Text(
+    "这个路径对智能体是隐藏的，里面可能有密钥或其他聊天的内容。",
+    "This path is hidden from the agent, since it may hold keys or another chat's data.",
+)
+UNCONFINED_READS = Text(
+    "本机的沙箱挡不住读取，这一步能读到密钥。",
+    "This machine's sandbox does not confine reads, so this step could read keys.",
+)
+CANNOT_CONFINE = Text(
+    "机器人无法限制当前智能体能读到什么，因此只有管理员可以使用。请管理员改用 DSH_LARK_ADAPTER=sdk 后重启。",
+    "The bot cannot limit what this agent reads, so only admins may use it. Ask one to restart with "
+    "DSH_LARK_ADAPTER=sdk.",
+)
 UNCONFINED_WRITE = Text("这次写入超出了当前的权限范围。", "This write goes beyond the current permission.")
 CANNOT_ENFORCE_MEMBER = Text(
     "当前适配器无法限制群成员的操作。请让管理员用 `/invite user` 把你加为授权用户。",
@@ -28,6 +41,8 @@ CANNOT_ENFORCE_MEMBER = Text(
 VERDICTS = {
     "allow": Text("✅ 已允许一次", "✅ Allowed once"),
     "hour": Text("✅ 已允许 1 小时", "✅ Allowed for 1 hour"),
+    "similar": Text("✅ 已允许同类命令 1 小时", "✅ Commands like it allowed for 1 hour"),
+    "task": Text("✅ 已允许本任务在沙箱内的所有命令", "✅ All of this task's sandboxed commands allowed"),
     "reject": Text("🚫 已拒绝", "🚫 Rejected"),
     "granted": Text("✅ 按已有授权放行", "✅ Allowed by a grant"),
     "revoked": Text("↩️ 授权已撤销", "↩️ Grant revoked"),

@@ -18,6 +18,8 @@ class ScopeSettings:
 
     workspace: str = ""
     worktrees: bool | None = None
+    shared_folder: str = ""
+    """The folder that an admin chose for a group with members, in place of one of its own."""
     isolation: Literal["group", "topic", "member"] = "topic"
     concurrency: int | None = None
     parent: str = ""
@@ -56,13 +58,17 @@ class Scopes:
         )
         await self._database.write(sql, scope.key, json.dumps(changes), json.dumps(changes))
 
-    async def pin_workspace(self, scope: Scope, workspace: str) -> None:
+    async def pin_workspace(self, scope: Scope, chosen: ScopeSettings) -> None:
         """Keeps a thread or member where its work began, wherever its chat goes later. Its own choice stands."""
         sql = (
-            "INSERT INTO scopes VALUES (?, json_object('workspace', ?)) "
+            "INSERT INTO scopes VALUES (?, ?) "
             "ON CONFLICT (scope) DO UPDATE SET settings = json_patch(excluded.settings, settings)"
         )
-        await self._database.write(sql, scope.key, workspace)
+        pinned = {
+            "workspace": chosen.workspace,
+            **({"shared_folder": chosen.shared_folder} if chosen.shared_folder else {}),
+        }
+        await self._database.write(sql, scope.key, json.dumps(pinned))
 
     async def change_for_all(self, chat: Scope, **changes: Any) -> None:
         """Changes a chat's choices, and takes back those of its members that would outrank them."""

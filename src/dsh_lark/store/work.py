@@ -27,6 +27,10 @@ class WorktreeRecord:
     origin: Path
     base: str
     start: str
+    folder: str = ""
+    """The folder that it is in. Empty for the one under the bot's home."""
+    seed: str = ""
+    """The tree of its parent scope's files, until it has been given them."""
 
 
 @dataclass(slots=True)
@@ -73,17 +77,26 @@ class WorkStore:
         """The newest first."""
         where, values = ("WHERE scope = ?", [scope.key]) if scope else ("", [])
         return [
-            WorktreeRecord(Scope.parse(row["scope"]), Path(row["origin"]), row["base"], row["start"])
+            WorktreeRecord(
+                Scope.parse(row["scope"]), Path(row["origin"]), row["base"], row["start"], row["folder"], row["seed"]
+            )
             for row in await self._database.rows(f"SELECT * FROM worktrees {where} ORDER BY rowid DESC", *values)
         ]
 
     async def save_worktree(self, record: WorktreeRecord) -> None:
-        values = (record.scope.key, str(record.origin), record.base, record.start)
-        await self._database.write("INSERT OR REPLACE INTO worktrees VALUES (?, ?, ?, ?)", *values)
+        values = (record.scope.key, str(record.origin), record.base, record.start, record.folder, record.seed)
+        await self._database.write("INSERT OR REPLACE INTO worktrees VALUES (?, ?, ?, ?, ?, ?)", *values)
 
     async def remove_worktree(self, record: WorktreeRecord) -> None:
         sql = "DELETE FROM worktrees WHERE scope = ? AND origin = ?"
         await self._database.write(sql, record.scope.key, str(record.origin))
+
+    async def setup_command(self, workspace: Path) -> str:
+        found = await self._database.rows("SELECT command FROM setup_commands WHERE workspace = ?", str(workspace))
+        return str(found[0]["command"]) if found else ""
+
+    async def save_setup_command(self, workspace: Path, command: str) -> None:
+        await self._database.write("INSERT OR REPLACE INTO setup_commands VALUES (?, ?)", str(workspace), command)
 
     async def checkpoints(self, scope: Scope, folder: Path) -> list[Checkpoint]:
         """The newest first."""

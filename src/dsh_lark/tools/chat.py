@@ -18,6 +18,7 @@ from dsh_lark.core.redact import redact
 from dsh_lark.core.text import UserError, verbatim
 from dsh_lark.lark.client import FILE_LIMIT
 from dsh_lark.run.conversation import Conversation, Tool
+from dsh_lark.run.guard import Rights
 from dsh_lark.tools import messages
 
 A = TypeVar("A", bound=BaseModel)
@@ -96,7 +97,7 @@ class Tools:
 
     async def _send_file(self, conversation: Conversation, raw: Json) -> str:
         path = conversation.directory / _read(SendFile, raw).path
-        data = await anyio.to_thread.run_sync(_read_inside, conversation.rights.root, path)
+        data = await anyio.to_thread.run_sync(_read_inside, conversation.rights, path)
         await self._services.lark.send_file(conversation.turn.to, path.name, data)
         return "Sent."
 
@@ -109,10 +110,11 @@ def _read(model: type[A], raw: Any) -> A:
         raise UserError(messages.BAD_ARGUMENTS(detail=detail)) from None
 
 
-def _read_inside(root: Path, path: Path) -> bytes:
+def _read_inside(rights: Rights, path: Path) -> bytes:
     try:
-        real = path.resolve(strict=True)
-        if not real.is_relative_to(root):
+        real = rights.confinement.unaliased(path).resolve(strict=True)
+        is_own = any(real.is_relative_to(folder) for folder in (rights.root, rights.confinement.temporary) if folder)
+        if not is_own or rights.confinement.reach(real) == "hidden":
             raise UserError(messages.OUTSIDE(path=path))
         # Without O_NONBLOCK, opening a named pipe would wait for ever.
         with open(real, "rb", opener=lambda name, flags: os.open(name, flags | getattr(os, "O_NONBLOCK", 0))) as file:

@@ -19,6 +19,8 @@ from dsh_lark.workspace.repository import Redirected, Repository
 from dsh_lark.workspace.trees import Change
 
 INSTRUCTIONS = "AGENTS.md"
+NEVER_WORK = b"node_modules/\n.venv/\n__pycache__/\n"
+"""These count as ignored, also in a repository that forgot to say so."""
 _HARMLESS = re.compile(
     r"core\.(autocrlf|eol|filemode|ignorecase|symlinks|precomposeunicode|excludesfile|sharedrepository)"
     r"|user\.(name|email)"
@@ -38,7 +40,7 @@ class Checkout:
         """Empty on a detached head."""
         common = repository.common
         info = {
-            "exclude": _read(common / "info" / "exclude"),
+            "exclude": NEVER_WORK + _read(common / "info" / "exclude"),
             "attributes": _read(common / "info" / "attributes") + b"\n* !diff\n",
         }
         make_directory(scratch, info, "sha256" if self.config.get("extensions.objectformat") == "sha256" else "sha1")
@@ -101,12 +103,15 @@ class Checkout:
 
     def dirty(self) -> list[str]:
         """The paths with uncommitted work, found without storing any of it."""
-        self._copy_index()
-        return [entry[3:] for entry in trees.status(self.git, self.within) if entry[0] != "!"]
+        return [entry[3:] for entry in self._status if entry[0] != "!"]
 
     def ignored(self) -> list[str]:
+        return [entry[3:] for entry in self._status if entry[0] == "!"]
+
+    @cached_property
+    def _status(self) -> list[str]:
         self._copy_index()
-        return [entry[3:] for entry in trees.status(self.git, self.within) if entry[0] == "!"]
+        return trees.status(self.git, self.within)
 
     def tracked(self) -> list[str]:
         self._copy_index()

@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 
 from dsh_lark.core.text import UserError
 from dsh_lark.workspace import messages, trees
-from dsh_lark.workspace.checkout import Checkout
+from dsh_lark.workspace.checkout import NEVER_WORK, Checkout
 from dsh_lark.workspace.git import Git, as_bytes, make_directory
 from dsh_lark.workspace.repository import repository_at
 from dsh_lark.workspace.trees import Change, Snapshot
@@ -17,7 +17,7 @@ from dsh_lark.workspace.trees import Change, Snapshot
 _INFO = {
     # Outranks the folder's own attributes, so that files come back byte for byte and none hides from a diff.
     "attributes": b"* -text -ident !eol !filter !diff !working-tree-encoding\n",
-    "exclude": b"node_modules/\n.venv/\n__pycache__/\n",
+    "exclude": NEVER_WORK,
 }
 _SETTINGS = {"core.compression": "1", "core.fileMode": str(os.name != "nt")}
 

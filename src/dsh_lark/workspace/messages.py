@@ -2,14 +2,14 @@ from collections.abc import Sequence
 
 from dsh_lark.core.text import Text, clip, join
 
-_NAMED = 8
+NAMED = 8
 _PATH = Text("{path:code}", "{path:code}")
 _AND_MORE = Text("{paths} 等 {count} 个文件", "{paths} and more, {count} in all")
 
 
 def some(paths: Sequence[str]) -> Text:
-    named = join(", ", [_PATH(path=clip(path, 100)) for path in paths[:_NAMED]])
-    return named if len(paths) <= _NAMED else _AND_MORE(paths=named, count=len(paths))
+    named = join(", ", [_PATH(path=clip(path, 100)) for path in paths[:NAMED]])
+    return named if len(paths) <= NAMED else _AND_MORE(paths=named, count=len(paths))
 
 
 NO_GIT = Text(

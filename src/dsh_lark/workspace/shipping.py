@@ -8,6 +8,7 @@ from dsh_lark.core.text import UserError
 from dsh_lark.workspace import messages, trees
 from dsh_lark.workspace.checkout import Checkout
 from dsh_lark.workspace.git import GitError
+from dsh_lark.workspace.inventory import Inventory
 from dsh_lark.workspace.repository import is_checked_out
 from dsh_lark.workspace.trees import Change
 
@@ -27,6 +28,8 @@ class Merge:
     tree: str
     changes: Sequence[Change]
     commits: Sequence[str]
+    absorbed: Sequence[Change] = ()
+    """Uncommitted edits in the original that the worktree began with, and so the merge holds or has built on."""
 
 
 def commit(checkout: Checkout, message: str) -> str:
@@ -50,13 +53,20 @@ def plan_merge(own: Checkout, original: Checkout, branch: str) -> Merge:
         raise Conflict(messages.CONFLICT(paths=messages.some(conflicts), branch=branch))
     changes = trees.compare(own.git, tip, tree)
     original.require_writable(changes if original.branch == branch else ())
+    absorbed: list[Change] = []
     if original.branch == branch:
-        edited = set(original.dirty()) & {change.path for change in changes}
-        if touched := edited.union(trees.obstructed(original.repository.top, changes)):
+        edited, carried = (
+            set(original.dirty()) & {change.path for change in changes},
+            Inventory.of(own.repository).carried,
+        )
+        if edited & carried.keys():
+            absorbed = [one for one in original.uncommitted if one.path in edited and one.new == carried.get(one.path)]
+        touched = edited.union(trees.obstructed(original.repository.top, changes))
+        if touched := touched - {change.path for change in absorbed}:
             raise UserError(messages.WOULD_TOUCH(paths=messages.some(sorted(touched)), path=original.repository.top))
     elif is_checked_out(original.refs, branch):
         raise UserError(messages.CHECKED_OUT_ELSEWHERE(branch=branch))
-    return Merge(branch, tip, tree, changes, commits)
+    return Merge(branch, tip, tree, changes, commits, absorbed)
 
 
 def merge(own: Checkout, original: Checkout, plan: Merge) -> str:
@@ -64,7 +74,7 @@ def merge(own: Checkout, original: Checkout, plan: Merge) -> str:
     if own.fork_point(own.head, plan.tip) != plan.tip:
         made = _record(own, plan.tree, f"Merge branch '{own.branch}' into {plan.branch}", plan.tip, own.head)
     if original.branch == plan.branch:
-        _fast_forward(original, made)
+        _fast_forward(original, made, plan.absorbed)
     else:
         original.refs("update-ref", "-m", "dsh-lark: merge", f"refs/heads/{plan.branch}", made, plan.tip)
     # The next task should start from what the base now has. If it cannot, the merge still stands.
@@ -139,12 +149,15 @@ def _require_room(checkout: Checkout, changes: Sequence[Change]) -> None:
         raise UserError(messages.WOULD_TOUCH(paths=messages.some(taken), path=checkout.repository.top))
 
 
-def _fast_forward(checkout: Checkout, target: str) -> None:
-    trees.switch(checkout.indexed, checkout.head, target)
+def _fast_forward(checkout: Checkout, target: str, absorbed: Sequence[Change] = ()) -> None:
+    present = trees.amended(checkout.git, checkout.head, absorbed)
+    if absorbed:
+        trees.stage(checkout.indexed, absorbed)
+    trees.switch(checkout.indexed, present, target)
     try:
         checkout.advance(target, "merge")
     except GitError:
-        trees.switch(checkout.indexed, target, checkout.head)
+        trees.switch(checkout.indexed, target, present)
         raise
 
 

@@ -80,7 +80,7 @@ def snapshot(git: Git, within: str) -> Snapshot:
 def track(git: Git, paths: Iterable[str]) -> None:
     """Names paths in the index as empty files. The next snapshot stores what is really there, ignored or not."""
     blob = git.line("hash-object", "-w", "--stdin")
-    _set(git, (Change(path, "", f"100644 {blob}") for path in paths))
+    stage(git, (Change(path, "", f"100644 {blob}") for path in paths))
 
 
 def compare(git: Git, old: str, new: str, within: str = "") -> list[Change]:
@@ -94,6 +94,12 @@ def compare(git: Git, old: str, new: str, within: str = "") -> list[Change]:
         added, removed = (0 if count == "-" else int(count) for count in counts.split("\t")[:2])
         changes.append(Change(path, f"{old_mode} {old_id}", f"{new_mode} {new_id}", added, removed))
     return changes
+
+
+def entries(git: Git, tree: str) -> dict[str, str]:
+    """Each file's mode and object id, by its path."""
+    listed = (entry.partition("\t") for entry in git.fields("ls-tree", "-r", "-z", tree))
+    return {path: " ".join(fields.split()[::2]) for fields, _, path in listed}
 
 
 def unexplained(changes: Sequence[Change], steps: Iterable[Change]) -> list[str]:
@@ -115,7 +121,7 @@ def amended(git: Git, tree: str, changes: Sequence[Change]) -> str:
     with tempfile.TemporaryDirectory(dir=git.directory) as folder:
         scratch = replace(git, index=Path(folder, "index"))
         scratch("read-tree", tree)
-        _set(scratch, changes)
+        stage(scratch, changes)
         return scratch.line("write-tree")
 
 
@@ -152,7 +158,7 @@ def terminated(lines: Iterable[str]) -> str:
     return "".join(f"{line}\0" for line in lines)
 
 
-def _set(git: Git, changes: Iterable[Change]) -> None:
+def stage(git: Git, changes: Iterable[Change]) -> None:
     entries = terminated(f"{change.new}\t{change.path}" for change in changes)
     git("update-index", "-z", "--index-info", stdin=entries)
 

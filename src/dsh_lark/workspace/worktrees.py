@@ -11,8 +11,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from dsh_lark.core.text import Text, UserError, fold
+from dsh_lark.host.files import remove_tree
 from dsh_lark.workspace import messages, shipping
 from dsh_lark.workspace.checkout import INSTRUCTIONS, Checkout
+from dsh_lark.workspace.ignored import whole_folders
+from dsh_lark.workspace.inventory import Inventory
 from dsh_lark.workspace.repository import Repository, is_checked_out, repository_at
 
 
@@ -26,10 +29,11 @@ class Worktree:
     start: str = ""
 
     @classmethod
-    def planned(cls, home: Path, scope: str, origin: Path) -> "Worktree":
+    def planned(cls, folder: Path, bot: Path, scope: str, origin: Path) -> "Worktree":
+        """`bot` tells apart the bots that share the folder or the repository."""
         slug = "-".join(re.findall("[a-z0-9]+", fold(origin.name)))[:24].strip("-") or "work"
-        digest = hashlib.sha256(os.fsencode(f"{home}\0{scope}\0{origin}")).hexdigest()[:10]
-        return cls(home / f"{slug}-{digest}", origin)
+        digest = hashlib.sha256(os.fsencode(f"{bot}\0{scope}\0{origin}")).hexdigest()[:10]
+        return cls(folder / f"{slug}-{digest}", origin)
 
     @property
     def branch(self) -> str:
@@ -99,16 +103,18 @@ class Worktree:
                 return [] if not self.path.exists() and self._holds(original, original.tip(self.branch)) else None
         with self.open(scratch) as (own, original):
             # Git sees nothing of what is written into a submodule's folder.
-            if own.uncommitted or any(any((self.path / folder).glob("*")) for folder in _submodules(own)):
+            carried = Inventory.of(own.repository).carried
+            has_edits = any(change.new != carried.get(change.path) for change in own.uncommitted)
+            if has_edits or any(any((self.path / folder).glob("*")) for folder in _submodules(own)):
                 return None
             is_merged = self._holds(original, own.head) and self._holds(original, own.tip(self.branch))
-            return own.ignored() if is_merged else None
+            return whole_folders(own.ignored()) if is_merged else None
 
     def remove(self) -> None:
         directory, (refs, _) = self.repository().directory, repository_at(self.origin).refs()
         for folder in (self.path, directory):
             if folder.exists():
-                shutil.rmtree(folder)
+                remove_tree(folder)
         if not is_checked_out(refs, self.branch):
             refs("update-ref", "-d", f"refs/heads/{self.branch}")
 

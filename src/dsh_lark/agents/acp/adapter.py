@@ -17,7 +17,6 @@ from dsh_lark.core.agent import Adapter, Capability, Host, Model, Session, Sessi
 from dsh_lark.core.text import UserError
 from dsh_lark.dsh import messages
 from dsh_lark.dsh.launch import Launch
-from dsh_lark.dsh.sandbox import sandbox_problem
 from dsh_lark.host.logs import log
 from dsh_lark.host.processes import Child, Command, spawn
 
@@ -41,6 +40,8 @@ class AcpAdapter(Adapter):
     def __init__(self, launch: Launch, tools: Sequence[ToolSpec], program: Sequence[str]) -> None:
         self._launch, self._tools, self._program = launch, tools, program
         self._keeper: Keeper[Agent] = Keeper()
+        if not program:
+            self.capabilities |= {Capability.CONFINEMENT}
 
     async def serve(self) -> None:
         await self._keeper.serve(self._run)
@@ -58,7 +59,6 @@ class AcpAdapter(Adapter):
     def _command(self) -> Command:
         launch = self._launch
         if not self._program:
-            self.sandboxed = not sandbox_problem()
             return launch.command(launch.profile or "acp", [*launch.model_rows("acp"), _TUNING])
         name, *arguments = self._program
         found = shutil.which(Path(name).expanduser())  # On Windows it may be a `.cmd` file.
@@ -87,4 +87,4 @@ class AcpAdapter(Adapter):
                 raise
         else:
             self._keeper.up(agent)
-            log.info("dsh_ready", pid=child.process.pid, sandboxed=self.sandboxed)
+            log.info("dsh_ready", pid=child.process.pid)

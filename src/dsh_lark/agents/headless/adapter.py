@@ -1,10 +1,11 @@
-"""Runs a stock dsh once for each turn. It loads no plugin of ours, so it works where the others cannot."""
+"""Runs dsh once for each turn. Of our plugins it loads only the confinement, so it works where the others cannot."""
 
 import json
 import uuid
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -28,7 +29,6 @@ from dsh_lark.core.agent import (
 from dsh_lark.core.chat import Json
 from dsh_lark.dsh import messages, translate
 from dsh_lark.dsh.launch import Launch
-from dsh_lark.dsh.sandbox import sandbox_problem
 from dsh_lark.host.files import private_dir, write_private
 from dsh_lark.host.logs import contained
 from dsh_lark.host.processes import Child, spawn
@@ -39,13 +39,12 @@ def create(_settings: Settings, launch: Launch, _tools: Sequence[ToolSpec]) -> A
 
 
 class HeadlessAdapter(Adapter):
-    capabilities = frozenset({Capability.PRESETS, Capability.PERSONA})
+    capabilities = frozenset({Capability.PRESETS, Capability.PERSONA, Capability.CONFINEMENT})
 
     def __init__(self, launch: Launch) -> None:
         self._launch = launch
 
     async def serve(self) -> None:
-        self.sandboxed = not await anyio.to_thread.run_sync(sandbox_problem)
         await anyio.sleep_forever()
 
     async def open(self, spec: SessionSpec, host: Host) -> Session:
@@ -83,7 +82,10 @@ class HeadlessSession(Session):
                 launch = replace(self._launch, scratch=Path(folder))
                 arguments = ["--json", *(["--session-id", self._dsh_id] if self._dsh_id else []), "-"]
                 command = await anyio.to_thread.run_sync(
-                    launch.command, launch.profile or "headless", self._overlay(options), arguments
+                    partial(launch.command, session=self.id),
+                    launch.profile or "headless",
+                    self._overlay(options),
+                    arguments,
                 )
                 async with spawn(command) as child:
                     ending = await self._follow(child, prompt.text)

@@ -93,7 +93,7 @@ class SdkAdapter(Adapter):
     async def _handshake(self, child: Child, peer: Peer) -> None:
         launch, warm_up = self._launch, f"warm-up-{uuid.uuid4()}"
         with contained("dsh_handshake_failed"), anyio.fail_after(BOOT_SECONDS):
-            reply = await peer.request(
+            await peer.request(
                 "initialize",
                 tools=[asdict(tool) for tool in self._tools],
                 route=asdict(launch.route),
@@ -102,9 +102,8 @@ class SdkAdapter(Adapter):
                 warmUp=warm_up,
                 notForCommands=[name for name in _HEAP if name not in launch.env],
             )
-            self.sandboxed = reply["sandboxed"]
             self._keeper.up(peer)
-            log.info("dsh_ready", pid=child.process.pid, sandboxed=self.sandboxed)
+            log.info("dsh_ready", pid=child.process.pid)
             await anyio.to_thread.run_sync(launch.forget, warm_up)
         if self._keeper.link is not peer and child.process.returncode is None:
             child.process.kill()  # A dsh whose plugin did not load answers nothing, and ignores the end of its input.

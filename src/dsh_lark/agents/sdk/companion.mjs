@@ -5,7 +5,7 @@ import { createServer } from 'node:http'
 
 export const name = 'dsh-lark'
 export const inject = [
-  'agentDefaultModel', 'agents', 'attachments', 'commands', 'jobs', 'llm', 'loader', 'permissionPresets', 'sandbox',
+  'agentDefaultModel', 'agents', 'attachments', 'commands', 'jobs', 'larkConfinement', 'llm', 'loader', 'permissionPresets',
   'sessionQuery', 'sessions', 'subagents', 'systemPrompt', 'tools', 'workingDirectory',
 ]
 
@@ -70,7 +70,7 @@ export async function apply(ctx) {
   ctx.on('tools/pre-execute', async (call, next) => {
     const place = call.agent && placeOf(call.agent.session)
     if (!place) return { kind: 'deny', reason: 'This call belongs to no chat.' }
-    const { refusal } = await askHost('gate', call.agent, {
+    const { refusal, approved } = await askHost('gate', call.agent, {
       callId: call.callId,
       name: call.name,
       arguments: call.arguments,
@@ -78,6 +78,7 @@ export async function apply(ctx) {
       owner: place.owner,
       isSubagent: place.root !== call.agent.id,
     }, call.signal)
+    if (approved) ctx.larkConfinement.approve(call)
     return refusal ? { kind: 'deny', reason: refusal } : next()
   })
   ctx.on('agent/pre-step', async ({ agent, messages }, next) => {
@@ -196,9 +197,7 @@ export async function apply(ctx) {
             (await askHost('tool', agent, { name: tool.name, arguments: values }, signal)).text,
         })
       }
-      const probe = async () => ctx.sandbox.confine(['true'], { mode: 'workspace-write', workspaceRoot: cwd })
-      const [sandbox] = await Promise.allSettled([probe(), warmUp(warmUpId, cwd)])
-      return { sandboxed: sandbox.status === 'fulfilled' }
+      await Promise.allSettled([warmUp(warmUpId, cwd)])
     },
 
     async open({ sessionId, cwd, source, mark }) {

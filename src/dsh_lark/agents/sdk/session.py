@@ -77,10 +77,10 @@ class SdkSession(Session):
         call = ev.ToolUse(params.get("callId", ""), params["name"], translate.arguments(params.get("arguments", {})))
         if method == "gate":
             origin = Origin(Path(params["directory"]), params["owner"], params["isSubagent"])
-            refusal = await self.host.gate(call, origin)
-            if refusal is None and not origin.is_subagent:
+            ruling = await self.host.gate(call, origin)
+            if not ruling.refusal and not origin.is_subagent:
                 self._calls[call.id] = call  # A workflow's calls have no event of their own.
-            return {"refusal": refusal}
+            return asdict(ruling)
         if method == "approval":
             return {
                 "allowed": await self.host.approve(self._calls.get(call.id, call), translate.approval_reason(params))

@@ -21,7 +21,6 @@ from dsh_lark.core.chat import Json
 from dsh_lark.core.text import Text, UserError
 from dsh_lark.dsh import messages, translate
 from dsh_lark.dsh.launch import Launch
-from dsh_lark.dsh.sandbox import sandbox_problem
 from dsh_lark.host.logs import contained, log
 from dsh_lark.host.processes import Child, Command, spawn
 
@@ -50,7 +49,8 @@ def create(settings: Settings, launch: Launch, tools: Sequence[ToolSpec]) -> Ada
 def server_command(launch: Launch, overlay: Sequence[Json] = (), port: int = 0) -> Command:
     """With its default model in the overlay, one session's choice cannot become everybody's."""
     rows = [*launch.model_rows(), *([] if launch.program else [_PAGE_REPAIR]), *overlay]
-    return launch.command(launch.profile or "web", rows, ["--no-open", "--host", "127.0.0.1", "--port", str(port)])
+    arguments = ["--no-open", "--host", "127.0.0.1", "--port", str(port)]
+    return launch.command(launch.profile or "web", rows, arguments, shared=True)
 
 
 async def printed_address(child: Child) -> str:
@@ -73,7 +73,7 @@ class WebAdapter(Adapter):
         self._server: Server
         self._followers: TaskGroup
         if settings.web_url:
-            self.capabilities -= {Capability.HOST_TOOLS}
+            self.capabilities -= {Capability.HOST_TOOLS, Capability.CONFINEMENT}
 
     async def serve(self) -> None:
         async with anyio.create_task_group() as tasks:
@@ -129,7 +129,6 @@ class WebAdapter(Adapter):
             raise
 
     async def _run(self) -> None:
-        self.sandboxed = not await anyio.to_thread.run_sync(sandbox_problem)
         async with spawn(await anyio.to_thread.run_sync(server_command, self._launch, [_TOOLS])) as child:
             address = await printed_address(child)
             peer = Peer(child, lambda _method, _params: None, self._call_tool)
@@ -172,7 +171,7 @@ class WebAdapter(Adapter):
                         if session.alive:
                             self._followers.start_soon(session.follow, link)
                     self._keeper.up(link)
-                    log.info("dsh_ready", sandboxed=self.sandboxed)
+                    log.info("dsh_ready")
                 elif asking := self._sessions.get(self._server.heard(item)):
                     asking.prompts.put_new()
 

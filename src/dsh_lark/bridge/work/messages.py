@@ -9,10 +9,51 @@ NOTHING_COMMITTED = Text(
     "{path:code} 里还没有已提交的文件，因此直接在其中工作。",
     "Working in place, in {path:code}, since none of its files is committed yet.",
 )
-LEFT_BEHIND = Text(
-    "{path:code} 里有 {count} 个文件的改动尚未提交，没有带过来。如需基于它们工作，请发送 `/worktree off`。",
-    "Uncommitted changes to {count:file|files} stayed behind in {path:code}. To work on those, send `/worktree off`.",
+GROUP_FOLDER = Text(
+    "本群在自己的目录 {folder:code} 中工作，看不到 {path:code}。管理员发送 `/worktree share` 可改为共用后者。",
+    "This group works in a folder of its own, {folder:code}, and cannot see {path:code}. An admin can send "
+    "`/worktree share` to use that one instead.",
 )
+WAITING_FOR_FOLDER = Text(
+    "另一个聊天正在这个目录里工作，等它结束后开始。不想等的话，可以停止后发送 `/worktree on`。",
+    "Another chat is working in this folder, and this starts when it ends. Not to wait, stop and send `/worktree on`.",
+)
+REDIRECTION_SET_ASIDE = Text(
+    "⚠️ 出现了 `.git/commondir`，它会让你的 git 改用别处的配置和钩子。已改名为 {path:code}，请在本机检查。",
+    "⚠️ A `.git/commondir` appeared, which would have your git take its settings and hooks from elsewhere. It is now "
+    "{path:code}; check it on the machine.",
+)
+FILLING = Text("正在准备工作树…", "Preparing the worktree…")
+LEFT_BEHIND = Text(
+    "{path:code} 里这些被忽略或未提交的内容没有带到工作树：{paths}。管理员可以点下方按钮，或发送 `/worktree bring`。",
+    "Ignored or uncommitted, these stayed behind in {path:code}: {paths}. An admin can use the button, or send "
+    "`/worktree bring`.",
+)
+BRING = Text("带过来", "Bring them along")
+SETTING_UP = Text("正在运行初始化命令…", "Running the set-up command…")
+SET_UP = Text("初始化命令已完成。", "The set-up command has run.")
+SETUP_FAILED = Text(
+    "⚠️ 初始化命令失败（退出码 {code}），依赖可能不全。可以让智能体修复，或由管理员用 `/worktree setup` 修改。",
+    "⚠️ The set-up command failed with exit code {code}, so dependencies may be missing. Ask the agent to fix that, or "
+    "an admin to change it with `/worktree setup`.",
+)
+SETUP_TOO_SLOW = Text(
+    "⚠️ 初始化命令 {minutes} 分钟仍未结束，已终止。请管理员用 `/worktree setup` 修改。",
+    "⚠️ The set-up command was stopped after {minutes} minutes. An admin can change it with `/worktree setup`.",
+)
+SETUP_NEEDS_SANDBOX = Text(
+    "⚠️ 本机没有完整的沙箱，初始化命令没有运行。请让智能体安装依赖；`dsh-lark doctor` 会说明如何启用沙箱。",
+    "⚠️ The set-up command did not run, since this machine has no full sandbox. Ask the agent to install the "
+    "dependencies; `dsh-lark doctor` says how to get the sandbox.",
+)
+SETUP_OUTPUT = Text("初始化命令的输出", "Output of the set-up command")
+AGENT_HAS_OUTPUT = Text(
+    "群里不显示输出。智能体已经看到，可以问它。", "A group is not shown it. The agent has it, so ask."
+)
+SET_UP_AGAIN = Text("下个任务前重新初始化", "Set up again before the next task")
+UNMERGED = Text("有未合并的改动", "has unmerged work")
+IN_USE = Text("正在使用", "in use")
+REMOVED = Text("已删除", "removed")
 NOT_IN_WORKTREE = Text(
     "这个聊天的工作树里没有 {path:code} 目录。请发送 `/worktree off` 直接在原目录工作，或用 /cd 换一个目录。",
     "This chat's worktree has no folder {path:code}. Send `/worktree off` to work in place, or /cd to another.",

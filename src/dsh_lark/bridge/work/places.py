@@ -1,5 +1,7 @@
 """Decides where a scope works: in its workspace, or in a worktree of it."""
 
+import hashlib
+import os
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -10,7 +12,7 @@ import anyio
 
 from dsh_lark.bridge.services import Services
 from dsh_lark.bridge.work import messages
-from dsh_lark.core.chat import Scope
+from dsh_lark.core.chat import Person, Role, Scope
 from dsh_lark.core.text import Text, UserError
 from dsh_lark.host.files import private_dir
 from dsh_lark.store.scopes import ScopeSettings
@@ -27,20 +29,24 @@ T = TypeVar("T")
 @dataclass(frozen=True, slots=True)
 class Place:
     workspace: Path
+    folder: Path
+    """The workspace, or the folder of its own that a group has instead."""
     origin: Path | None = None
-    """The top of the repository that the workspace is in."""
+    """The top of the repository that the folder is in."""
     worktree: Worktree | None = None
     pending: bool = False
     """The worktree is yet to be made."""
+    takes_turns: bool = False
+    """One scope at a time works in it."""
     notices: tuple[Text, ...] = ()
 
     @property
     def top(self) -> Path:
-        return self.worktree.path if self.worktree else self.origin or self.workspace
+        return self.worktree.path if self.worktree else self.origin or self.folder
 
     @property
     def within(self) -> str:
-        return "/".join(self.workspace.relative_to(self.origin or self.workspace).parts)
+        return "/".join(self.folder.relative_to(self.origin or self.folder).parts)
 
     @property
     def cwd(self) -> Path:
@@ -79,10 +85,17 @@ class Places:
         return await self.exclusively(origin, run)
 
     def worktree_of(self, record: WorktreeRecord) -> Worktree:
-        planned = Worktree.planned(self._services.settings.state_dir / "worktrees", record.scope.key, record.origin)
+        under_home = self._services.settings.state_dir / "worktrees"
+        planned = Worktree.planned(Path(record.folder or under_home), under_home, record.scope.key, record.origin)
         return replace(planned, base=record.base, start=record.start)
 
-    async def locate(self, scope: Scope, chosen: ScopeSettings, *, for_turn: bool = False) -> Place:
+    async def record_of(self, scope: Scope, place: Place) -> WorktreeRecord | None:
+        return next((one for one in await self.store.worktrees(scope) if one.origin == place.origin), None)
+
+    def has_members(self, scope: Scope) -> bool:
+        return scope.is_group and scope.chat_id in self._services.access.lists["allowed_chats"]
+
+    async def locate(self, scope: Scope, chosen: ScopeSettings, person: Person, *, for_turn: bool = False) -> Place:
         """A worktree that was deleted by hand is made again.
 
         `for_turn` makes the first one too, and brings it up to date if the turn starts a session.
@@ -93,43 +106,77 @@ class Places:
         origin = find_top(workspace)
         # A repository of the user's whole home folder is none of a project's.
         if not origin or settings.home.is_relative_to(origin) or not git.is_installed():
-            return Place(workspace)
-        place = Place(workspace, origin)
+            return await self._without_worktree(Place(workspace, workspace), scope, chosen)
+        place = Place(workspace, workspace, origin)
         wanted = settings.worktrees if chosen.worktrees is None else chosen.worktrees
         session = await self._services.store.sessions.current(scope, workspace)
-        if wanted and (
-            record := next((one for one in await self.store.worktrees(scope) if one.origin == origin), None)
-        ):
+        if wanted and (record := await self.record_of(scope, place)):
             return await self._existing(place, record, catch_up=for_turn and not session)
+        is_admins_own = person.role is Role.ADMIN and not (scope.is_group or scope.thread_id)
+        place = replace(place, takes_turns=wanted == "auto" and is_admins_own)
         # Work that began in place, as before a first commit, stays with its files.
         began_in_place = session is not None and session.cwd == workspace
-        if not wanted or (began_in_place and chosen.worktrees is None):
-            return replace(place, notices=() if began_in_place else (messages.IN_PLACE(path=workspace),))
+        in_place = replace(place, notices=() if began_in_place else (messages.IN_PLACE(path=workspace),))
+        if not wanted or place.takes_turns:
+            return in_place
+        if began_in_place and chosen.worktrees is None and self._may_share(scope, chosen):
+            return in_place
         try:
-            return await self._first(place, scope, for_turn)
+            record = await self._plan(scope, place, await self.parent_of(scope, chosen, person) if for_turn else None)
         except Redirected as error:
-            return replace(place, notices=(error.text, messages.IN_PLACE(path=workspace)))
-
-    async def branch_off(self, place: Place, scope: Scope) -> None:
-        """Makes `scope`'s worktree start from the last commit in `place`."""
-
-        def plan(own: Checkout, _original: Checkout) -> WorktreeRecord:
-            assert place.origin
-            return WorktreeRecord(scope, place.origin, place.worktree.base if place.worktree else own.branch, own.head)
-
-        await self.store.save_worktree(await self.with_checkout(place, plan))
-
-    async def _first(self, place: Place, scope: Scope, create: bool) -> Place:
-        def plan(original: Checkout, _: Checkout) -> WorktreeRecord | None:
-            record = WorktreeRecord(scope, original.repository.top, original.branch, original.head)
-            return record if original.has_files(place.within) else None
-
-        if not (record := await self.with_checkout(place, plan)):
-            return replace(place, notices=(messages.NOTHING_COMMITTED(path=place.workspace),))
-        if not create:
+            return await self._without_worktree(replace(place, notices=(error.text, *in_place.notices)), scope, chosen)
+        if not record:
+            uncommitted = replace(place, notices=(messages.NOTHING_COMMITTED(path=workspace),))
+            return await self._without_worktree(uncommitted, scope, chosen)
+        if not for_turn:
             return replace(place, worktree=self.worktree_of(record), pending=True)
         await self.store.save_worktree(record)
         return await self._existing(place, record)
+
+    async def parent_of(self, scope: Scope, chosen: ScopeSettings, person: Person) -> Place | None:
+        """Where the scope works that a thread grew out of, if that is in the same workspace and has any files yet."""
+        if not scope.thread_id:
+            return None
+        parent = Scope.parse(chosen.parent) if chosen.parent else scope.chat
+        theirs = await self._services.store.scopes.settings(parent)
+        if self._services.workspace(theirs) != self._services.workspace(chosen):
+            return None
+        place = await self.locate(parent, theirs, person)
+        return place if place.folder == place.workspace and not place.pending else None
+
+    async def branch_off(self, place: Place, scope: Scope) -> None:
+        """Has `scope`'s worktree start from the files in `place` as they are now."""
+        original = Place(place.workspace, place.folder, place.origin)
+        if record := await self._plan(scope, original, None if place.pending else place):
+            await self.store.save_worktree(record)
+
+    async def _plan(self, scope: Scope, original: Place, parent: Place | None) -> WorktreeRecord | None:
+        """None if the workspace has no committed file."""
+        source, folder = parent or original, str(self._services.settings.worktree_dir)
+
+        def plan(own: Checkout, _original: Checkout) -> WorktreeRecord | None:
+            assert original.origin
+            if not own.has_files(original.within):
+                return None
+            base = source.worktree.base if source.worktree else own.branch
+            return WorktreeRecord(scope, original.origin, base, own.head, folder, own.working if parent else "")
+
+        return await self.with_checkout(source, plan)
+
+    def _may_share(self, scope: Scope, chosen: ScopeSettings) -> bool:
+        """A group's members share no folder with other chats, unless an admin chose that one."""
+        was_chosen = chosen.shared_folder and self._services.workspace(chosen).is_relative_to(chosen.shared_folder)
+        return bool(was_chosen) or not self.has_members(scope)
+
+    async def _without_worktree(self, in_place: Place, scope: Scope, chosen: ScopeSettings) -> Place:
+        workspace, settings = in_place.workspace, self._services.settings
+        if self._may_share(scope, chosen):
+            return in_place
+        digest = hashlib.sha256(os.fsencode(f"{settings.state_dir}\0{scope.chat_id}")).hexdigest()[:10]
+        own = private_dir(settings.worktree_dir / f"group-{digest}")
+        session = await self._services.store.sessions.current(scope, workspace)
+        notices = () if session and session.cwd == own else (messages.GROUP_FOLDER(path=workspace, folder=own),)
+        return Place(workspace, own, own if (own / ".git").exists() else None, notices=notices)
 
     async def _existing(self, in_place: Place, record: WorktreeRecord, *, catch_up: bool = False) -> Place:
         worktree = self.worktree_of(record)
@@ -140,10 +187,7 @@ class Places:
                 return ()
             private_dir(worktree.path.parent)
             trouble = worktree.create(original, self.scratch)
-            where = messages.IN_WORKTREE(branch=worktree.branch)
-            count = len(original.dirty())
-            behind = [messages.LEFT_BEHIND(count=count, path=place.workspace)] if count else []
-            return (where, *behind, *trouble)
+            return (messages.IN_WORKTREE(branch=worktree.branch), *trouble)
 
         if not await anyio.to_thread.run_sync(worktree.is_intact):
             place = replace(place, notices=await self.with_checkout(in_place, create))

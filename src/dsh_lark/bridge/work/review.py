@@ -10,7 +10,7 @@ from dsh_lark.bridge.hooks import Plan, TurnHook
 from dsh_lark.bridge.services import Services
 from dsh_lark.bridge.work import cards, upkeep
 from dsh_lark.bridge.work.history import History
-from dsh_lark.bridge.work.placement import place_turn
+from dsh_lark.bridge.work.placement import Placement
 from dsh_lark.bridge.work.places import Place, Places
 from dsh_lark.cards import kit
 from dsh_lark.core.agent import Capability
@@ -41,8 +41,8 @@ class _Watch:
 
 
 class Review(TurnHook):
-    def __init__(self, services: Services) -> None:
-        self.places = Places(services)
+    def __init__(self, services: Services, places: Places, placement: Placement) -> None:
+        self.places, self._placement = places, placement
         self.history = History(self.places, services.settings.state_dir / "checkpoints")
         self.recovered = anyio.Event()
         """The turns that a crash cut short have their last checkpoint."""
@@ -51,10 +51,10 @@ class Review(TurnHook):
         self._started_at = time.time()
 
     async def prepare(self, plan: Plan) -> None:
-        place = await place_turn(self.places, plan)
-        run, scope, cwd = plan.run, plan.job.to.scope, place.cwd
+        run, scope, cwd = plan.run, plan.job.to.scope, plan.cwd
         if run.state.end:
             return
+        place = self._placement.placed[run]
         gated = Capability.GATE in self._services.adapter.capabilities
         watch = _Watch(place, Checkpoint(plan.job.number, scope, cwd, place.top), gated, [])
         for other_run, other in self._watches.items():

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 
 import anyio
 
 from dsh_lark.bridge.requests import Reply
+from dsh_lark.bridge.work.messages import GROUP_FOLDER
 from dsh_lark.bridge.worker import Worker
 from dsh_lark.cards import kit
 from dsh_lark.commands.arguments import listed
@@ -14,8 +16,9 @@ from dsh_lark.commands.cards import ShowPerson, post_with_people
 from dsh_lark.commands.manage.messages import access as messages
 from dsh_lark.commands.messages import ROLES
 from dsh_lark.commands.record import Call, Command, Section
+from dsh_lark.commands.work.common import places
 from dsh_lark.config.access import ListName
-from dsh_lark.core.chat import Card, Json, Role
+from dsh_lark.core.chat import Card, Json, Role, Scope
 from dsh_lark.core.text import Text, UserError, clip, fold, join
 
 _NAMES_FACT = "names"
@@ -37,7 +40,14 @@ async def invite_admin(call: Call) -> Reply:
 
 async def invite_group(call: Call) -> Reply:
     chats = _named(call, "oc") if call.args[0] or not call.scope.is_group else {call.scope.chat_id: ""}
-    return messages.GROUPS_ADDED(who=await _add(call, "allowed_chats", chats))
+    added, choices = messages.GROUPS_ADDED(who=await _add(call, "allowed_chats", chats)), []
+    for chat in [Scope(chat_id, True) for chat_id in chats][:_UNFOLDED]:
+        with suppress(UserError):
+            place = await places(call).locate(chat, await call.services.store.scopes.settings(chat), call.person)
+            if place.folder != place.workspace:
+                choice = kit.markdown(GROUP_FOLDER(path=place.workspace, folder=place.folder))
+                choices += [choice, kit.button(messages.SHARE, f"/worktree share {chat.chat_id}")]
+    return kit.card(kit.markdown(added), *choices, summary=added) if choices else added
 
 
 async def list_access(call: Call) -> Reply:

@@ -20,6 +20,8 @@ from dsh_lark.commands.work.common import locate
 from dsh_lark.core.agent import Capability
 from dsh_lark.core.chat import Json, Role
 from dsh_lark.core.text import Text, UserError, duration, fold, join
+from dsh_lark.dsh.messages import SANDBOX_UNKNOWN
+from dsh_lark.dsh.sandbox import try_sandbox
 from dsh_lark.workspace.repository import find_top, repository_at
 
 _DAYS, _MOST_DAYS = 14, 30
@@ -41,6 +43,7 @@ async def status(call: Call) -> Reply:
         model=await describe(call),
         role=role.name if role else chosen.role or messages.NONE,
         permission=preset_for(chosen, call.person),
+        sandbox=await _sandbox(call),
         session=session or messages.NO_SESSION,
         context=_context((running and running.run.state.context_tokens) or used, size),
         queue=(messages.RUNNING(number=running.job.number, queued=queued) if running else messages.IDLE(queued=queued)),
@@ -93,10 +96,18 @@ async def goal(call: Call) -> Reply:
     return None
 
 
+async def _sandbox(call: Call) -> Text:
+    if preset_for(await call.chosen(), call.person) == "full":
+        return messages.SANDBOX_LIFTED
+    if await call.services.adapter.sandbox() == "unknown":
+        return SANDBOX_UNKNOWN
+    return try_sandbox().text
+
+
 async def _branch(call: Call) -> Text | str:
     try:
         place = await locate(call)
-        return await anyio.to_thread.run_sync(_branch_at, place.workspace if place.pending else place.top)
+        return await anyio.to_thread.run_sync(_branch_at, place.folder if place.pending else place.top)
     except (UserError, OSError):
         return messages.UNKNOWN
 

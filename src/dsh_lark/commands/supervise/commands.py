@@ -1,5 +1,6 @@
 """Keeping an eye on the agent."""
 
+import math
 import time
 from itertools import chain
 
@@ -58,9 +59,9 @@ async def full_access(call: Call) -> Reply:
 async def grants(call: Call) -> Reply:
     elements = []
     for grant in _own_grants(call)[:_LISTED]:
-        line = messages.GRANT_LINE(
-            subject=one_line(grant.subject, 80), id=grant.id, time=duration(grant.expires_at - time.time())
-        )
+        left = grant.expires_at - time.time()
+        lasts = messages.FOR_THE_TASK if math.isinf(left) else messages.TIME_LEFT(time=duration(left))
+        line = messages.GRANT_LINE(subject=one_line(grant.subject, 80), id=grant.id, lasts=lasts)
         elements += [kit.markdown(line), kit.button(messages.REVOKE, f"/grants revoke {grant.id}")]
     return kit.card(*elements, title=messages.GRANTS_TITLE) if elements else outcome(messages.NO_GRANTS)
 

@@ -33,7 +33,9 @@ FULL_WARNING = Text(
 )
 GRANTS_TITLE = Text("有效的授权", "Active grants")
 NO_GRANTS = Text("这里没有有效的授权。", "There are no active grants here.")
-GRANT_LINE = Text("{subject:code}  \n编号 {id:code} · 剩余 {time}", "{subject:code}  \nid {id:code} · {time} left")
+GRANT_LINE = Text("{subject:code}  \n编号 {id:code} · {lasts}", "{subject:code}  \nid {id:code} · {lasts}")
+TIME_LEFT = Text("剩余 {time}", "{time} left")
+FOR_THE_TASK = Text("到本任务结束", "until its task ends")
 REVOKE = Text("撤销", "Revoke")
 NO_SUCH_GRANT = Text(
     "没有这条授权，或你无权撤销。发送 /grants 查看。", "You have no such grant to revoke. Send /grants for the list."

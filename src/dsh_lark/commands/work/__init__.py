@@ -3,17 +3,22 @@
 from dsh_lark.bridge.hooks import TurnHook
 from dsh_lark.bridge.scopes import Scopes
 from dsh_lark.bridge.services import Services
+from dsh_lark.bridge.work.placement import Placement
+from dsh_lark.bridge.work.places import Places
+from dsh_lark.bridge.work.retirement import Retirement
 from dsh_lark.bridge.work.review import Review
 from dsh_lark.bridge.work.slots import Slots
 from dsh_lark.commands.record import Section
-from dsh_lark.commands.work import changes, commit, folders, messages, sessions, ship, tasks, worktrees
+from dsh_lark.commands.work import changes, commit, folders, messages, readiness, sessions, ship, tasks, worktrees
 
 SECTIONS = (
-    Section(messages.WORKSPACES, (*folders.COMMANDS, *worktrees.COMMANDS)),
+    Section(messages.WORKSPACES, (*folders.COMMANDS, *worktrees.COMMANDS, *readiness.COMMANDS)),
     Section(messages.REVIEW, (*changes.COMMANDS, *commit.COMMANDS, *ship.COMMANDS)),
     Section(messages.SESSIONS, (*sessions.COMMANDS, *tasks.COMMANDS)),
 )
 
 
 def hooks(services: Services, scopes: Scopes) -> list[TurnHook]:
-    return [Slots(services), Review(services)]
+    places = Places(services)
+    placement = Placement(services, places)
+    return [Slots(services), placement, Review(services, places, placement), Retirement(services, scopes, places)]

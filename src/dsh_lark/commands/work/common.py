@@ -1,6 +1,5 @@
 """What these commands share."""
 
-import hashlib
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 
@@ -8,6 +7,7 @@ from dsh_lark.bridge.work.history import History
 from dsh_lark.bridge.work.places import Place, Places
 from dsh_lark.bridge.work.review import Review
 from dsh_lark.cards import kit
+from dsh_lark.cards.prompts import confirmation_code
 from dsh_lark.commands.cards import confirmation
 from dsh_lark.commands.record import Call
 from dsh_lark.commands.work import messages
@@ -26,7 +26,7 @@ def history(call: Call) -> History:
 
 
 async def locate(call: Call) -> Place:
-    return await places(call).locate(call.scope, await call.chosen())
+    return await places(call).locate(call.scope, await call.chosen(), call.person)
 
 
 async def turns_since(call: Call, place: Place, number: str) -> list[Checkpoint]:
@@ -63,7 +63,7 @@ async def ship(call: Call, work: Callable[[Place, Checkout, Checkout], Card]) ->
 
 def unconfirmed(typed: str, subject: object, title: Text, *body: Json, line: str) -> Card | None:
     """The card that asks, unless `typed` is the code that it gave for this very `subject`."""
-    code = hashlib.sha256(ascii(subject).encode()).hexdigest()[:6]
+    code = confirmation_code(subject)
     if fold(typed) == code:
         return None
     return confirmation(title, *[kit.markdown(messages.LOOK_AGAIN)] * bool(typed), *body, line=f"{line} {code}")

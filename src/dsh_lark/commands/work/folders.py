@@ -6,11 +6,12 @@ import unicodedata
 from pathlib import Path
 
 from dsh_lark.bridge.requests import Reply
+from dsh_lark.bridge.work.messages import GROUP_FOLDER
 from dsh_lark.cards import kit
 from dsh_lark.commands.arguments import unquote
 from dsh_lark.commands.record import Call, Command
 from dsh_lark.commands.work import messages
-from dsh_lark.commands.work.common import leaving_session, places
+from dsh_lark.commands.work.common import leaving_session, locate, places
 from dsh_lark.config.load import check_workspace
 from dsh_lark.core.chat import Json, Role
 from dsh_lark.core.text import Text, UserError, clip, fold
@@ -41,7 +42,7 @@ def check_folder(call: Call, path: Path) -> None:
         raise UserError(messages.OUTSIDE_ROOTS(roots=some([str(root) for root in _roots(call)])))
     if not _is_folder(path):
         raise UserError(messages.NO_SUCH_FOLDER(path=clip(str(path), 200)))
-    check_workspace(path, call.services.settings.home)
+    check_workspace(path, call.services.settings)
 
 
 async def list_saved(call: Call) -> Reply:
@@ -86,12 +87,17 @@ async def remove(call: Call) -> Reply:
 
 async def _move(call: Call, path: Path) -> Text:
     check_folder(call, path)
-    if path != call.services.workspace(await call.chosen()):
+    chosen = await call.chosen()
+    shared = str(path) if call.person.role is Role.ADMIN and call.scope.is_group else chosen.shared_folder
+    if (path, shared) != (call.services.workspace(chosen), chosen.shared_folder):
         async with leaving_session(call):
-            await call.choose(workspace=str(path))
+            await call.choose(workspace=str(path), shared_folder=shared)
     await places(call).store.workspace_used(path)
     resumes = await call.services.store.sessions.current(call.scope, path)
-    return (messages.MOVED_BACK if resumes else messages.MOVED)(path=path)
+    moved = (messages.MOVED_BACK if resumes else messages.MOVED)(path=path)
+    if call.scope.is_group and (place := await locate(call)).folder != path:
+        return GROUP_FOLDER(path=path, folder=place.folder)
+    return moved
 
 
 def _roots(call: Call) -> tuple[Path, ...]:

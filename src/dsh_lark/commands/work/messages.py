@@ -12,6 +12,15 @@ HELP_WORKTREE = Text("查看在哪里工作，并列出工作树", "show where t
 HELP_WORKTREE_ON = Text("在独立的工作树中工作", "work in a worktree of this chat's own")
 HELP_WORKTREE_OFF = Text("直接在原目录中工作", "work in place, in the folder itself")
 HELP_WORKTREE_CLEAN = Text("删除已合并的工作树", "remove the worktrees whose work is merged")
+HELP_WORKTREE_SHARE = Text(
+    "让群成员直接在工作区里工作，不用本群自己的目录",
+    "let a group's members work in its workspace, not a folder of its own",
+)
+HELP_BRING = Text("把留在原目录的文件带到工作树", "copy what stayed behind in the original into this worktree")
+HELP_SETUP = Text(
+    "每个新工作树运行一次的命令，如 `npm ci`；也可以用 `off`、`again`",
+    "the command that runs once in each new worktree, such as `npm ci`; also `off`, `again`",
+)
 HELP_DIFF = Text("查看全部改动，或某个文件、目录的改动", "show the changes, or those in one file or folder")
 HELP_UNDO = Text("撤销上一次改动，对话一并回退", "take back the last turn that changed files, and rewind to before it")
 HELP_COMMIT = Text("提交全部改动；默认用任务内容作说明", "commit every change; the message defaults to the task")
@@ -84,9 +93,6 @@ USE_WORKTREE = Text("改用工作树", "Use a worktree")
 CLEAN = Text("清理已合并的", "Clean merged")
 FILES_STAY = Text("对话继续；已有的改动留在原处。", "The conversation carries on; earlier changes stay where they are.")
 ALL_MERGED = Text("已全部合并", "all merged")
-UNMERGED = Text("有未合并的改动", "has unmerged work")
-IN_USE = Text("正在使用", "in use")
-REMOVED = Text("已删除", "removed")
 CLEAN_TITLE = Text("删除这些工作树？", "Remove these worktrees?")
 LOSES_IGNORED = Text(
     "⚠️ 这些被 git 忽略的文件会一并删除，无法找回：{paths}", "⚠️ Its ignored files are deleted for good: {paths}"
@@ -94,6 +100,50 @@ LOSES_IGNORED = Text(
 CLEAN_LATER = Text("还有 {count} 个，请之后再清理一次。", "Clean again afterwards for the other {count}.")
 CLEANED = Text("删除了 {removed} 个工作树，保留 {kept} 个。", "Worktrees removed: {removed}. Kept: {kept}.")
 
+ADMIN_OPENS_FOLDER = Text(
+    "这样群成员就能改动原目录，因此需要管理员来操作。请联系管理员。",
+    "That would let this group's members change the original folder, so it takes an admin. Ask one.",
+)
+SHARED = Text(
+    "该群现在直接在 {path:code} 中工作，群成员可以读写其中的所有文件。在群里发送 `/worktree on` 可恢复。",
+    "The group now works in {path:code}, where its members can read and change every file. `/worktree on` there undoes "
+    "this.",
+)
+NOT_A_MEMBERS_GROUP = Text(
+    "这只适用于授权群。请先在那个群里发送 /invite group。",
+    "That is only for an allowed group. Send /invite group there first.",
+)
+NOTHING_STAYS_IN_PLACE = Text(
+    "这个聊天没有使用工作树，不需要带任何文件。发送 /worktree 查看。",
+    "This chat uses no worktree, so there is nothing to bring. See /worktree.",
+)
+NOTHING_LEFT_BEHIND = Text("原目录里的文件这里都有了。", "This worktree lacks nothing that the original has.")
+BRING_TITLE = Text("把这些带到工作树？", "Copy these into the worktree?")
+BRING_WARNING = Text(
+    "能在这里使用机器人的人都将能读到它们。只要其中一个，可发送 `/worktree bring 路径`；"
+    "写进原目录的 `.worktreeinclude`，以后每个工作树都会自动带上。",
+    "Whoever may use the bot here can then read them. `/worktree bring PATH` copies one, and every new worktree gets "
+    "those that the original's `.worktreeinclude` lists.",
+)
+BROUGHT = Text("已带过来：{paths}", "Now in this worktree: {paths}")
+NOT_BROUGHT = Text(
+    "{paths} 在这里已有不同的内容，没有覆盖。可以在原目录提交后发送 /sync。",
+    "Not replaced, since this worktree has other content there: {paths}. Commit in the original, then send /sync.",
+)
+SETUP = Text(
+    "{path:code} 的初始化命令：{command:code}\n每个工作树会在下一个任务之前，在沙箱里运行它一次。",
+    "Set-up command of {path:code}: {command:code}\nEach worktree runs it once, in the sandbox, before its next task.",
+)
+IN_DIRECT_CHAT = Text("（已设置，请在私聊里查看）", "(set; ask in a direct chat to see it)")
+NO_SETUP = Text(
+    "{path:code} 没有初始化命令。可以这样设置：/worktree setup npm ci",
+    "{path:code} has no set-up command. Give it one like this: /worktree setup npm ci",
+)
+SETUP_AGAIN = Text("下一个任务之前会重新运行初始化命令。", "The set-up command runs again before the next task.")
+SETUP_TOO_LONG = Text(
+    "初始化命令最多 {limit} 个字符。请把它写成仓库里的脚本。",
+    "A set-up command has up to {limit} characters. Put it in a script in the repository.",
+)
 NOT_MERGED = Text("尚未合并的改动", "Changes not yet merged")
 NOT_COMMITTED = Text("尚未提交的改动", "Changes not yet committed")
 SINCE_FIRST = Text("这个聊天开始工作以来的改动", "Changes since this chat began work")
@@ -221,12 +271,9 @@ FORKED = Text(
 )
 PARALLEL_TASK = Text("🔀 并行任务：{task}", "🔀 In parallel: {task}")
 PARALLEL_THREAD = Text(
-    "这个话题有自己的会话和工作树。在这里回复可以继续，完成后在这里 /commit 和 /merge。",
-    "This thread has its own session and worktree. Reply here to continue, then /commit and /merge here.",
-)
-PARALLEL_BEHIND = Text(
-    "它从最近一次提交开始，不含 {count} 个文件未提交的改动。",
-    "It starts from the last commit, without the uncommitted changes to {count:file|files}.",
+    "这个话题有自己的会话和工作树，从原聊天现在的文件开始。在这里回复可以继续，完成后在这里 /commit 和 /merge。",
+    "This thread has its own session and worktree, which starts from the chat's files as they are now. Reply here to "
+    "continue, then /commit and /merge here.",
 )
 PARALLEL_SHARES = Text(
     "这个话题有自己的会话，在这里回复可以继续。{path:code} 没有已提交的文件，建不了工作树，文件与原聊天共用。",

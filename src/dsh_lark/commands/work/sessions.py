@@ -55,26 +55,23 @@ async def fork(call: Call) -> Reply:
 async def parallel(call: Call) -> Reply:
     services, chosen, slots = call.services, await call.chosen(), call.hook(Slots)
     family, task = family_of(call.scope, chosen), call.args[0]
-    if (limit := await slots.limit(family)) <= len(slots.claims(family)):
+    if (limit := await slots.limit(family)) <= len(slots.claims.on(family)):
         raise UserError(messages.NO_SLOT(limit=limit))
     place = await locate(call)
-    source = replace(place, worktree=None, pending=False) if place.pending else place
-    branches, behind = False, 0
-    if place.origin:
-        branches, behind = await places(call).with_checkout(
-            source, lambda own, _: (own.has_files(place.within), len(own.dirty()))
-        )
+    branches = bool(place.origin) and place.folder == place.workspace
+    if branches:
+        source = replace(place, worktree=None, pending=False) if place.pending else place
+        branches = await places(call).with_checkout(source, lambda own, _: own.has_files(place.within))
     root = await services.lark.say(Address(call.scope.chat), messages.PARALLEL_TASK(task=one_line(task, 200)))
-    apart = [messages.PARALLEL_THREAD, *[messages.PARALLEL_BEHIND(count=behind)] * bool(behind)]
-    welcome = apart if branches else [messages.PARALLEL_SHARES(path=place.workspace)]
-    opened = await services.lark.say(Address(call.scope.chat, root.message_id, True), join(" ", welcome))
+    welcome = messages.PARALLEL_THREAD if branches else messages.PARALLEL_SHARES(path=place.folder)
+    opened = await services.lark.say(Address(call.scope.chat, root.message_id, True), welcome)
     if not opened.thread_id:
         raise UserError(messages.NO_THREAD)
     to = Address(replace(call.scope.chat, thread_id=opened.thread_id), root.message_id, True)
-    own = {"workspace": str(place.workspace), "worktrees": branches, "parent": family.key, "full_access_for": None}
-    await services.store.scopes.change(to.scope, **{**asdict(chosen), **own})
+    own = {"workspace": str(place.workspace), "parent": family.key, "full_access_for": None}
+    await services.store.scopes.change(to.scope, **{**asdict(chosen), **own, "worktrees": branches or chosen.worktrees})
     if branches:
-        await places(call).branch_off(source, to.scope)
+        await places(call).branch_off(place, to.scope)
     if current := await services.store.sessions.current(call.scope, place.workspace):
         await services.store.sessions.choose(to.scope, place.workspace, replace(current, fork=True))
     return await queue(replace(call, request=replace(call.request, to=to)))

@@ -5,12 +5,14 @@ from functools import partial
 from dsh_lark.bridge.requests import Reply
 from dsh_lark.bridge.work import messages as work_messages
 from dsh_lark.bridge.work.places import Place
+from dsh_lark.bridge.work.retirement import Retirement
 from dsh_lark.cards import kit
+from dsh_lark.commands.cards import outcome
 from dsh_lark.commands.record import Call, Command
 from dsh_lark.commands.work import messages
 from dsh_lark.commands.work.common import leaving_session, locate, places, unconfirmed
-from dsh_lark.core.chat import Card, Json, Role
-from dsh_lark.core.text import Text, UserError, clip, join
+from dsh_lark.core.chat import Card, Json, Role, Scope
+from dsh_lark.core.text import Text, UserError, clip, fold, join
 from dsh_lark.store.work import WorktreeRecord
 from dsh_lark.workspace.messages import some
 
@@ -20,7 +22,7 @@ _CLEANED_AT_ONCE = 8
 
 async def show(call: Call) -> Reply:
     place, (records, rest) = await locate(call), kit.first(await _visible(call), _LISTED)
-    lines = [_line(call, record, _state(await _inspect(call, record))) for record in records]
+    lines = [_line(call, record, _state(await call.hook(Retirement).inspect(record))) for record in records]
     switch = (messages.WORK_IN_PLACE, "/worktree off") if place.worktree else (messages.USE_WORKTREE, "/worktree on")
     buttons = [kit.button(*switch)] * bool(place.origin) + [kit.button(messages.CLEAN, "/worktree clean")] * bool(lines)
     controls = [kit.row(*buttons), kit.note(messages.WORKTREE_HINT)] if buttons else []
@@ -28,13 +30,28 @@ async def show(call: Call) -> Reply:
 
 
 async def switch(call: Call, *, on: bool) -> Reply:
+    has_members = places(call).has_members(call.scope)
+    if has_members and not on and call.person.role is not Role.ADMIN:
+        raise UserError(messages.ADMIN_OPENS_FOLDER)
+    workspace = call.services.workspace(await call.chosen())
     async with leaving_session(call):
-        await call.choose(worktrees=on)
+        await call.choose(worktrees=on, shared_folder=str(workspace) if has_members and not on else "")
     return join(" ", [_where(await locate(call)), messages.FILES_STAY])
 
 
+async def share(call: Call) -> Reply:
+    chat = Scope(fold(call.args[0]), True) if call.args[0] else call.scope.chat
+    if not places(call).has_members(chat):
+        raise UserError(messages.NOT_A_MEMBERS_GROUP)
+    scopes = call.services.store.scopes
+    workspace = call.services.workspace(await scopes.settings(chat))
+    await scopes.change_for_all(chat, shared_folder=str(workspace))
+    await call.audit("set", f"shared {workspace}")
+    return outcome(messages.SHARED(path=workspace))
+
+
 async def clean(call: Call) -> Reply:
-    found = {record: await _inspect(call, record) for record in await _visible(call)}
+    found = {record: await call.hook(Retirement).inspect(record) for record in await _visible(call)}
     if going := {record: state for record, state in found.items() if not isinstance(state, Text)}:
         # Those with something to lose come first, and only as many go as the card can show.
         shown = sorted(going.items(), key=lambda entry: not entry[1])[:_CLEANED_AT_ONCE]
@@ -43,40 +60,11 @@ async def clean(call: Call) -> Reply:
         body = kit.markdown(join("\n\n", [*lines, *later]))
         if card := unconfirmed(call.args[0], shown, messages.CLEAN_TITLE, body, line="/worktree clean"):
             return card
-        found |= {record: await _remove(call, record, ignored) for record, ignored in shown}
-    removed = sum(state is messages.REMOVED for state in found.values())
+        found |= {record: await call.hook(Retirement).remove(record, ignored) for record, ignored in shown}
+    removed = sum(state is work_messages.REMOVED for state in found.values())
     listed, rest = kit.first(list(found.items()), _LISTED)
     lines = [_line(call, record, _state(state)) for record, state in listed]
     return _card([messages.CLEANED(removed=removed, kept=len(found) - removed), *lines, *rest])
-
-
-async def _remove(call: Call, record: WorktreeRecord, agreed: list[str]) -> Text:
-    worktree, worker = places(call).worktree_of(record), call.scopes.worker(record.scope)
-    try:
-        async with worker.held():
-            if (state := await _inspect(call, record)) != agreed:
-                return state if isinstance(state, Text) else messages.IN_USE
-            await worker.conversation.close()
-            await places(call).exclusively(record.origin, worktree.remove)
-            await places(call).store.remove_worktree(record)
-            await places(call).store.forget_checkpoints(record.scope, worktree.path)
-    except UserError as error:
-        return error.text
-    return messages.REMOVED
-
-
-async def _inspect(call: Call, record: WorktreeRecord) -> list[str] | Text:
-    """The ignored paths that would go with it, or why it has to stay."""
-    leftovers = partial(places(call).worktree_of(record).leftovers, places(call).scratch)
-    try:
-        if worker := call.scopes.workers.get(record.scope):
-            session = worker.conversation.session
-            if worker.running or worker.queue or (session and await session.has_background_work()):
-                return messages.IN_USE
-        ignored = await places(call).exclusively(record.origin, leftovers)
-    except UserError as error:
-        return error.text
-    return messages.UNMERGED if ignored is None else ignored
 
 
 async def _visible(call: Call) -> list[WorktreeRecord]:
@@ -99,6 +87,8 @@ def _where(place: Place) -> Text:
         return messages.WORKTREE_PENDING(path=place.workspace)
     if place.worktree:
         return messages.WORKTREE_HERE(path=place.cwd, branch=place.worktree.branch)
+    if place.folder != place.workspace:
+        return work_messages.GROUP_FOLDER(path=place.workspace, folder=place.folder)
     return join(" ", place.notices) if place.notices else work_messages.IN_PLACE(path=place.workspace)
 
 
@@ -115,5 +105,6 @@ COMMANDS = (
     Command("worktree", Role.USER, show, messages.HELP_WORKTREE, aliases=("worktree list",)),
     Command("worktree on", Role.USER, partial(switch, on=True), messages.HELP_WORKTREE_ON),
     Command("worktree off", Role.USER, partial(switch, on=False), messages.HELP_WORKTREE_OFF),
+    Command("worktree share", Role.ADMIN, share, messages.HELP_WORKTREE_SHARE, "[chat]"),
     Command("worktree clean", Role.USER, clean, messages.HELP_WORKTREE_CLEAN, "[code]"),
 )

@@ -14,10 +14,11 @@ WHOAMI = Text(
     "Your id: {id}\nRole: {role}\nChat: {chat}\nScope: {scope}",
 )
 USERS_ADDED = Text(
-    "{who} 现在可以使用机器人。注意：沙箱只限制写入，对方可以通过智能体读取本机账户能读的所有文件，包括密钥。",
-    "{who} may now use the bot. The sandbox confines only writes, so through the agent they can read whatever this "
-    "machine's account can, keys included.",
+    "{who} 现在可以使用机器人。沙箱会隐藏密钥，但对方可以批准自己的任务离开沙箱，请只邀请你信任的人。",
+    "{who} may now use the bot. The sandbox hides keys, but they can approve their own task's leaving it, so invite "
+    "only people you trust.",
 )
+SHARE = Text("改为共用工作区", "Share the workspace instead")
 ADMINS_ADDED = Text(
     "{who} 现在是管理员，可以读写本机账户的所有文件，也可以增删其他管理员。",
     "{who} now has the admin role: they can read and write all of this account's files, and add or remove admins.",

@@ -18,12 +18,15 @@ GOAL_PAUSED = Text(
 STATUS_TITLE = Text("状态", "Status")
 STATUS = Text(
     "**工作区** {workspace:code}  \n**分支** {branch}  \n**模型** {model}  \n**角色** {role}  \n"
-    "**权限** {permission}  \n**会话** {session:code}  \n**上下文** {context}  \n**队列** {queue}  \n"
+    "**权限** {permission}  \n**沙箱** {sandbox}  \n"
+    "**会话** {session:code}  \n**上下文** {context}  \n**队列** {queue}  \n"
     "**连接** {connection}",
     "**Workspace** {workspace:code}  \n**Branch** {branch}  \n**Model** {model}  \n**Role** {role}  \n"
-    "**Permission** {permission}  \n**Session** {session:code}  \n**Context** {context}  \n**Queue** {queue}  \n"
+    "**Permission** {permission}  \n**Sandbox** {sandbox}  \n"
+    "**Session** {session:code}  \n**Context** {context}  \n**Queue** {queue}  \n"
     "**Connection** {connection}",
 )
+SANDBOX_LIFTED = Text("已为你的任务关闭", "off for your tasks")
 NONE = Text("无", "none")
 UNKNOWN = Text("未知", "unknown")
 NO_SESSION = Text("下一条消息时开始", "starts with the next message")

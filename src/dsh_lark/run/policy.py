@@ -1,0 +1,103 @@
+"""Decides what a session may see and change on this machine. It looks at the disk, so it blocks."""
+
+import hashlib
+import os
+import re
+import sys
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from dsh_lark.config.settings import Settings
+from dsh_lark.core.chat import Scope
+from dsh_lark.core.confinement import Confinement, Reach, Sandbox
+from dsh_lark.dsh import caches, hidden, policy
+
+_BRIEFING = (
+    "The sandbox hides credentials (~/.ssh and the like), the chat bridge's own files and other chats' folders: they "
+    "look empty or missing. If the task needs one, ask for it with sandbox_permissions, and a person decides. "
+    "Package managers have their own writable caches, so installing into the project needs no approval. "
+    "Temporary files last between commands in {temporary}{alias}."
+)
+_HOOKS_PATH = re.compile(r'(?im)^\s*hookspath\s*=\s*"?(.+?)"?\s*$')
+_TMP = Path("/tmp")
+
+
+def confinement_for(
+    settings: Settings, scope: Scope, sandbox: Sandbox, root: Path, project: Path, own: Mapping[Path, Reach]
+) -> Confinement:
+    """`root` is the folder to work in, within `project`. `own` has the rules that go with that place."""
+    dsh = settings.dsh_dir
+    closed = (*hidden.credential_paths(), settings.home, settings.worktree_dir, dsh, Path("/proc"))
+    rules: dict[Path, Reach] = dict.fromkeys(closed, "hidden")
+    rules |= dict.fromkeys((dsh / "skills", *settings.sandbox_allow), "read")
+    rules |= {**own, root: "write"}
+    rules |= dict.fromkeys(_run_by_git(project, root), "read")
+    rules |= dict.fromkeys(settings.sandbox_hide, "hidden")
+    if sandbox != "full":
+        return Confinement(project, rules)
+
+    # Whoever may speak in a chat may speak in its threads, so those share its caches. No two chats do.
+    temporary = caches.use(settings.worktree_dir / "tmp" / _digest(settings, scope.key))
+    cache_key = _digest(settings, f"{scope.chat.key}:{scope.member}")
+    cache = caches.use(settings.worktree_dir / "caches" / cache_key)
+    npm_settings = dsh / policy.FOLDER / "npmrc"
+    aliases, pnpm_store = {_TMP: temporary} if sys.platform == "linux" else {}, cache / "pnpm" / "store"
+    # pnpm refuses a node_modules that was filled from a store at another path.
+    if aliases and (theirs := caches.owners_pnpm_store().resolve()).is_dir():
+        aliases[theirs] = caches.use(cache.with_name(f"{cache_key}-pnpm"))
+        pnpm_store = theirs
+    shared_temporary = (_TMP.resolve(), Path(tempfile.gettempdir()).resolve(), *aliases)
+    rules = {**dict.fromkeys(shared_temporary, "hidden"), **rules, npm_settings: "read"}
+    rules |= dict.fromkeys((temporary, cache, *aliases.values()), "write")
+    return Confinement(
+        project,
+        rules,
+        {path: source for path, source in aliases.items() if rules[path] == "hidden"},
+        {**caches.environment(project, temporary, cache, npm_settings, pnpm_store), **_search_path()},
+        temporary,
+        _BRIEFING.format(temporary=temporary, alias=", which is also /tmp" if aliases else ""),
+    )
+
+
+def prune(settings: Settings) -> None:
+    caches.prune(settings.worktree_dir / "tmp", caches.TEMPORARY_DAYS)
+    caches.prune(settings.worktree_dir / "caches", caches.CACHE_DAYS)
+    policy.prune(settings.dsh_dir)
+
+
+def _run_by_git(project: Path, root: Path) -> Iterator[Path]:
+    """What the agent could write, and the owner's git or the bot would then act on outside the sandbox."""
+    git = project / ".git"
+    found = [git] if git.is_file() else []
+    if git.is_dir() and not git.is_symlink():
+        with suppress(OSError):
+            (git / "hooks").mkdir(exist_ok=True)  # Only what exists can be made read-only.
+        found = [git / name for name in ("hooks", "config", "config.worktree", "commondir", "worktrees")]
+        found += [project / ".worktreeinclude"]
+        found += [head.with_name(name) for head in _submodule_heads(git / "modules") for name in ("hooks", "config")]
+        with suppress(OSError):
+            named = _HOOKS_PATH.findall((git / "config").read_text(errors="replace"))
+            found += [project / Path(path).expanduser() for path in named]
+    return (real for path in found if root in (real := path.resolve()).parents)
+
+
+def _submodule_heads(folder: Path) -> Iterator[Path]:
+    if (folder / "HEAD").is_file():
+        yield folder / "HEAD"
+        yield from _submodule_heads(folder / "modules")
+    elif folder.is_dir() and not folder.is_symlink():
+        for inner in folder.iterdir():
+            yield from _submodule_heads(inner)
+
+
+def _search_path() -> dict[str, str]:
+    """fnm puts Node on the path through a link in the runtime folder, which is hidden."""
+    runtime, entries = os.environ.get("XDG_RUNTIME_DIR"), os.get_exec_path()
+    real = [os.path.realpath(entry) if runtime and entry.startswith(runtime) else entry for entry in entries]
+    return {"PATH": os.pathsep.join(real)} if real != entries else {}
+
+
+def _digest(settings: Settings, key: str) -> str:
+    return hashlib.sha256(os.fsencode(f"{settings.state_dir}\0{key}")).hexdigest()[:10]
