@@ -11,7 +11,7 @@ import pytest
 from harness import ADMIN, PATIENCE, Bot, Room
 
 from dsh_lark.demo.rig import PROGRAM
-from dsh_lark.host.presence import Presence, end, read_note
+from dsh_lark.lifecycle.presence import Presence, end, read_note
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="the stand-in service manager is systemd's")
 KEYRING = {"PYTHON_KEYRING_BACKEND": "file_keyring.FileKeyring", "PYTHONPATH": Path(__file__).parent}

@@ -5,8 +5,8 @@ from pathlib import Path
 import click
 
 from dsh_lark.cli import main
-from dsh_lark.commands.messages import ROLES
 from dsh_lark.commands.table import TABLE
+from dsh_lark.commands.texts import LEVELS
 from dsh_lark.config.settings import PREFIX, Settings
 
 ROOT = Path(__file__).parent.parent
@@ -22,7 +22,7 @@ def chat_row(command):
     usage = ", ".join(f"`{text}`" for text in (command.usage, *(f"/{alias}" for alias in command.aliases)))
     needs = f" (needs the adapter's `{command.needs}`)" if command.needs else ""
     needs += " (in a direct chat)" * command.direct_only
-    return [usage, ROLES[command.role].render("en"), command.help.render("en") + needs, command.help.render("zh")]
+    return [usage, LEVELS[command.level].render("en"), command.help.render("en") + needs, command.help.render("zh")]
 
 
 def program_rows(group, prefix):

@@ -14,7 +14,7 @@ from dsh_lark.agents.web.adapter import printed_address, server_command
 from dsh_lark.agents.web.link import Link
 from dsh_lark.demo.model import Step, call
 from dsh_lark.dsh.launch import Launch
-from dsh_lark.host.processes import spawn
+from dsh_lark.system.processes import spawn
 
 
 class Browser:

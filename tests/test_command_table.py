@@ -15,13 +15,13 @@ import dsh_lark
 from dsh_lark.cards import kit
 from dsh_lark.commands.arguments import parse
 from dsh_lark.commands.table import TABLE
-from dsh_lark.core.chat import Role, Scope
+from dsh_lark.core.chat import AccessLevel, Scope
 from dsh_lark.core.text import Text, UserError, split_command
 from dsh_lark.demo.platform.validation import check_card, walk
 
 COMMANDS = [command for section in TABLE for command in section.commands]
 NAMES = [name for command in COMMANDS for name in (command.name, *command.aliases)]
-BELOW = {Role.ADMIN: USER, Role.USER: MEMBER, Role.MEMBER: STRANGER}
+BELOW = {AccessLevel.ADMIN: USER, AccessLevel.USER: MEMBER, AccessLevel.MEMBER: STRANGER}
 CHINESE = re.compile("[\u4e00-\u9fff]")
 ENDS_THE_DAEMON = {"safemode"}
 SAVE_ROLE = next(command for command in COMMANDS if command.name == "role save")
@@ -57,7 +57,7 @@ def texts(value):
 def test_each_name_is_one_command_that_can_be_typed():
     assert len(NAMES) == len(set(NAMES))
     assert all(split_command(f"/{name}")[0] == name.split()[0] for name in NAMES)
-    assert all(command.role > Role.STRANGER for command in COMMANDS)
+    assert all(command.level > AccessLevel.STRANGER for command in COMMANDS)
     for command in COMMANDS:
         parse(command, line(command).removeprefix(f"/{command.name}"))
         assert CHINESE.search(command.help.render("zh")), command.name
@@ -65,9 +65,7 @@ def test_each_name_is_one_command_that_can_be_typed():
 
 
 def test_every_text_takes_the_same_values_in_both_languages():
-    modules = [
-        found.name for found in pkgutil.walk_packages(dsh_lark.__path__, "dsh_lark.") if "messages" in found.name
-    ]
+    modules = [found.name for found in pkgutil.walk_packages(dsh_lark.__path__, "dsh_lark.") if "texts" in found.name]
     every = [text for name in modules for text in texts(vars(importlib.import_module(name)))]
     assert len(every) > len(COMMANDS)
     for text in every:
@@ -83,7 +81,7 @@ async def test_a_lower_role_is_refused_by_text_and_by_button(own_bot):
     groups, unheard = [bot.group() for _ in range(30)], bot.group(allowed=False)
 
     async def refused(command, number):
-        person = BELOW[command.role]
+        person = BELOW[command.level]
         room = {USER: bot.direct(USER), MEMBER: groups[number % len(groups)], STRANGER: unheard}[person]
         expected = "not allowed" if person == STRANGER else f"/{command.name} is for the"
         assert expected in (await press(room, line(command), person))["toast"]["content"]

@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from work_helpers import git, put, repository, room_in, worktree_of, writes
 
 from dsh_lark.core.agent import Origin
-from dsh_lark.core.chat import Person, Role
+from dsh_lark.core.chat import AccessLevel, Person
 from dsh_lark.core.confinement import Confinement
 from dsh_lark.core.events import ToolUse
 from dsh_lark.demo.model import call
@@ -239,7 +239,7 @@ async def test_status_says_what_the_sandbox_holds(bot):
 
 @pytest.mark.parametrize("sandbox", ["writes", "none"])
 def test_where_reads_are_open_a_users_shell_needs_an_admin(sandbox):
-    user, root = Person(USER, Role.USER), Path("/project")
+    user, root = Person(USER, AccessLevel.USER), Path("/project")
     reason = judge(
         ToolUse("1", "bash", {"command": "ls"}), Origin(root), Rights(user, root, Confinement(root)), sandbox
     )

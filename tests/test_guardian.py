@@ -12,8 +12,8 @@ from harness import STRANGER, USER, escalated, needs_sandbox
 from machine import KEYRING, NOTHING_GIVEN
 
 from dsh_lark.demo.model import Step
-from dsh_lark.host.files import write_private
-from dsh_lark.host.processes import OWNER_VARIABLE, reap
+from dsh_lark.system.files import write_private
+from dsh_lark.system.processes import OWNER_VARIABLE, reap
 
 pytestmark = pytest.mark.anyio
 RARELY = 60_000

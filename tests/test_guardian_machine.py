@@ -14,7 +14,7 @@ sights = st.builds(
     daemon=st.sampled_from(["absent", "starting", "present"]),
     beat=st.integers(0, 2),
     connected=st.booleans(),
-    wish=st.sampled_from(["", "", "", "start", "stop", "restart", "safe"]),
+    requested_mode=st.sampled_from(["", "", "", "start", "stop", "restart", "safe"]),
 )
 
 
@@ -24,7 +24,7 @@ def test_the_rules_hold_whatever_is_seen(history):
     for seen in history:
         state, action = decide(state, seen, LIMITS)
         assert not (seen.daemon == "present" and state.holds_connection)
-        assert action != "launch" or (seen.daemon == "absent" and seen.wish not in ("stop", "safe"))
+        assert action != "launch" or (seen.daemon == "absent" and seen.requested_mode not in ("stop", "safe"))
         assert state.cooldown <= LONGEST_COOLDOWN
 
 

@@ -15,8 +15,8 @@ from harness import ADMIN, MEMBER, OTHER, STRANGER, USER, has_ended
 from work_helpers import repository
 
 from dsh_lark.bridge.manage import timetable
-from dsh_lark.bridge.manage.meter import thrift
-from dsh_lark.bridge.manage.shelf import Shelf
+from dsh_lark.bridge.manage.meter import quota_slowdown
+from dsh_lark.bridge.manage.shelf import ArchiveFolder
 from dsh_lark.commands.manage.when import read_timetable
 from dsh_lark.commands.table import TABLE
 from dsh_lark.core.chat import Address, Message, Scope
@@ -180,7 +180,7 @@ async def test_overflow_is_archived_then_trimmed_and_still_counts(bot):
 
 
 def test_a_pruned_archive_leaves_the_history_too(folder):
-    shelf = Shelf(folder / "shelf")
+    shelf = ArchiveFolder(folder / "shelf")
     for text in ("ancient", "old", "newer", "newest"):
         made = shelf.add(text, [Job(text, Message(text, "oc_1", USER, text, 0), Address(Scope("oc_1")))])
         for file in made.files if text == "ancient" else ():
@@ -289,8 +289,8 @@ async def test_compact_and_goal_reach_dsh(bot):
 
 
 def test_cards_slow_down_as_the_quota_nears_unless_it_proves_larger():
-    assert [thrift(calls, 100) for calls in (49, 50, 75, 99, 101)] == [1, 3, 10, 30, 1]
-    assert thrift(10**6, 0) == 1
+    assert [quota_slowdown(calls, 100) for calls in (49, 50, 75, 99, 101)] == [1, 3, 10, 30, 1]
+    assert quota_slowdown(10**6, 0) == 1
 
 
 async def test_the_slash_panel_follows_the_table_and_calls_are_counted_across_restarts(own_bot):

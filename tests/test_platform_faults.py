@@ -10,7 +10,7 @@ from harness import Bot, has_ended
 
 from dsh_lark.cards.run import ANSWER_ID, View, running
 from dsh_lark.config.settings import Settings
-from dsh_lark.core.chat import Address, Person, Role, Scope
+from dsh_lark.core.chat import AccessLevel, Address, Person, Scope
 from dsh_lark.core.events import Ended
 from dsh_lark.core.state import RunState
 from dsh_lark.demo.model import Step
@@ -185,7 +185,7 @@ async def test_streaming_is_renewed_before_the_platform_ends_it(own_bot, monkeyp
 async def test_only_a_long_run_rings_when_it_ends(own_bot, seconds, kinds):
     room = own_bot.direct()
     lark = client(own_bot)
-    turn = Turn("key", Address(Scope(room.chat.id)), Person(room.person, Role.ADMIN), View("1"))
+    turn = Turn("key", Address(Scope(room.chat.id)), Person(room.person, AccessLevel.ADMIN), View("1"))
     async with lark.api.http:
         await Delivery(lark, turn, Journal()).deliver(RunState(last_event_at=seconds, end=Ended("done")))
     assert [post.kind for post in room.posts] == kinds

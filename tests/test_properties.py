@@ -20,9 +20,9 @@ from dsh_lark.core.redact import redact, redact_unfinished, remember
 from dsh_lark.core.state import RunState, reduce
 from dsh_lark.core.text import Text, UserError, split_command, verbatim
 from dsh_lark.demo.platform.validation import check_card, live_tags, walk
-from dsh_lark.host.files import decode
 from dsh_lark.run import answers
-from dsh_lark.run.painter import interval
+from dsh_lark.run.updater import interval
+from dsh_lark.system.files import decode
 
 TRICKY = [
     *(

@@ -42,6 +42,7 @@ async def test_everything_that_a_release_stored_is_found(own_bot, folder, releas
         ):
             await room.command(line)
         await group.command(f"/cd {plain}")
+        await (restricted := bot.direct()).command("/permission read-only")
         await bot.stop()
 
         await bot.start()
@@ -58,6 +59,7 @@ async def test_everything_that_a_release_stored_is_found(own_bot, folder, releas
         }
         for line, expected in stored.items():
             assert expected in (await room.command(line)).text.replace("\\", ""), line
+        assert "read-only" in (await restricted.command("/permission")).text
         await room.ask(second := writes(bot, "more", "2"))
         assert (await bot.asked(second)).session == (await bot.asked(first)).session and (worktree / "more").exists()
         await group.ask(writes(bot, "shared", "3"), USER)

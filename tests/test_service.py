@@ -14,7 +14,7 @@ from harness import Bot
 from machine import linux_only
 
 from dsh_lark.core.text import UserError
-from dsh_lark.host.service import service_for
+from dsh_lark.lifecycle.service import service_for
 
 pytestmark = pytest.mark.anyio
 AWKWARD = """/srv/我的 "bots" 100%h $HOME; a&b<c>\\"""

@@ -10,7 +10,7 @@ from dsh_lark.config.access import Access
 from dsh_lark.config.load import agent_environment, load_settings
 from dsh_lark.core.agent import Route
 from dsh_lark.core.text import UserError
-from dsh_lark.host.files import write_private
+from dsh_lark.system.files import write_private
 
 SAVED_AS = [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("gbk", "\r\n"), ("utf-16", "\r\n")]
 

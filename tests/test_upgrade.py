@@ -16,7 +16,7 @@ from aiohttp import web
 from dsh_lark import __version__
 from dsh_lark.core.text import UserError
 from dsh_lark.demo.serving import serving
-from dsh_lark.host import source
+from dsh_lark.lifecycle import source
 
 pytestmark = [pytest.mark.anyio, pytest.mark.timeout(400)]
 ROOT = Path(__file__).parents[1]

@@ -25,11 +25,11 @@ from work_helpers import (
 )
 
 from dsh_lark.core.text import UserError
-from dsh_lark.workspace import remotes, shipping, trees
-from dsh_lark.workspace.checkout import Checkout
-from dsh_lark.workspace.checkpoints import Checkpoints
-from dsh_lark.workspace.repository import Redirected, repository_at
-from dsh_lark.workspace.worktrees import Worktree
+from dsh_lark.git import remotes, shipping, trees
+from dsh_lark.git.checkout import Checkout
+from dsh_lark.git.checkpoints import Checkpoints
+from dsh_lark.git.repository import Redirected, repository_at
+from dsh_lark.git.worktrees import Worktree
 
 HOOKS = ("pre-commit", "post-commit", "post-checkout", "post-merge", "post-index-change", "reference-transaction")
 NAMES = ["a", "a/b", "a/b/c", "-rf", "*", ":(top)x", "新 文件", "tab\there", "line\nbreak", "nested/.gitattributes"]

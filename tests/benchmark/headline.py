@@ -24,7 +24,7 @@ from dsh_lark.core.agent import Options, Prompt, SessionSpec
 from dsh_lark.core.signal import Signal
 from dsh_lark.demo.model import Step
 from dsh_lark.dsh.launch import Launch
-from dsh_lark.host import logs
+from dsh_lark.system import logs
 
 
 async def chat(folder):

@@ -64,7 +64,7 @@ async def history(folder):
     async with provisioned(folder, retention_msgs=0) as bot:
         room, stored = bot.direct(), 0
         for count in (10_000, 100_000):
-            store_messages(bot, room, range(stored, stored := count))
+            store_texts(bot, room, range(stored, stored := count))
             yield f"{count:,} stored messages: launch to connected, ms", await timed(bot.start())
             await anyio.sleep(5)
             await first_token(room)
@@ -81,7 +81,7 @@ async def history(folder):
                 yield f"After {turn} turns: follow-up, ms", await rested(partial(first_token, room))
 
 
-def store_messages(bot, room, numbers):
+def store_texts(bot, room, numbers):
     """Copies the ledger's one real turn."""
     with closing(sqlite3.connect(bot.state / "state.db")) as database, database:
         database.row_factory = sqlite3.Row

@@ -6,7 +6,7 @@ from typing import TypeVar
 from dsh_lark.core.agent import Host, Prompt
 from dsh_lark.core.events import Notice
 from dsh_lark.core.text import UserError
-from dsh_lark.dsh import messages
+from dsh_lark.dsh import texts
 
 T = TypeVar("T")
 _REFUSALS = ("does not declare image input", "does not support image input")
@@ -19,5 +19,5 @@ async def with_images_if_taken(send: Callable[[Prompt], Awaitable[T]], prompt: P
     except UserError as error:
         if not (prompt.images and any(phrase in str(error) for phrase in _REFUSALS)):
             raise
-    host.emit(Notice(messages.IMAGES_REFUSED))
+    host.emit(Notice(texts.IMAGES_REFUSED))
     return await send(Prompt(prompt.text))

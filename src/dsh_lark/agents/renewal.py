@@ -7,7 +7,7 @@ from typing import Any, cast
 
 import anyio
 
-from dsh_lark.agents import messages
+from dsh_lark.agents import texts
 from dsh_lark.core import events as ev
 from dsh_lark.core.agent import Adapter, Capability, Host, Model, Options, Prompt, Session, SessionSpec, StoredSession
 from dsh_lark.core.confinement import Confinement, Sandbox
@@ -15,7 +15,7 @@ from dsh_lark.core.signal import Signal
 from dsh_lark.dsh.launch import Launch
 from dsh_lark.dsh.policy import publish
 from dsh_lark.dsh.sandbox import try_sandbox
-from dsh_lark.host.logs import contained, log
+from dsh_lark.system.logs import contained, log
 
 _DRAIN_POLL = 1
 _SWITCH_SECONDS = 1.5
@@ -234,7 +234,7 @@ class MovingSession(Session):
             if self._released:
                 await self.open(SessionSpec(self._cwd, self.id))
             if self._home is not self._adapter.newest:
-                self._host.emit(ev.Notice(messages.NOT_RENEWED_YET))
+                self._host.emit(ev.Notice(texts.NOT_RENEWED_YET))
             self._is_blank = False
             yield self._inner
 

@@ -6,12 +6,12 @@ import time
 import anyio
 from aiolimiter import AsyncLimiter
 
-from dsh_lark.bridge import messages
+from dsh_lark.bridge import texts
 from dsh_lark.bridge.services import Services
 from dsh_lark.core.chat import Message
 from dsh_lark.core.text import fold
-from dsh_lark.host.answered import Answered
-from dsh_lark.host.logs import contained, log
+from dsh_lark.system.answered import Answered
+from dsh_lark.system.logs import contained, log
 
 _NOTE_INTERVAL = 3600
 _NOTES_PER_HOUR = 30
@@ -35,7 +35,7 @@ class Door:
         await self.remember(message)
         await anyio.to_thread.run_sync(self._services.access.add, "admins", message.sender)
         log.info("claimed", admin=message.sender)
-        self._services.spawn("claim_not_answered", lambda: self._services.lark.say(message.address(), messages.CLAIMED))
+        self._services.spawn("claim_not_answered", lambda: self._services.lark.say(message.address(), texts.CLAIMED))
 
     async def remember(self, message: Message) -> None:
         self.seen.ids.append(message.id)
@@ -52,5 +52,5 @@ class Door:
         log.info("stranger", sender=message.sender)
         unclaimed = not (self._services.settings.access_default_deny or lists["admins"] or lists["allowed_users"])
         await self._services.lark.say(
-            message.address(), messages.HOW_TO_CLAIM if unclaimed else messages.STRANGER(id=message.sender)
+            message.address(), texts.HOW_TO_CLAIM if unclaimed else texts.STRANGER(id=message.sender)
         )

@@ -9,26 +9,26 @@ from dataclasses import replace
 import anyio
 from aiolimiter import AsyncLimiter
 
-from dsh_lark.bridge import limits, messages, waiting
+from dsh_lark.bridge import limits, texts, waiting
 from dsh_lark.bridge.door import Door
 from dsh_lark.bridge.requests import Commands, Reply, Request
 from dsh_lark.bridge.scopes import Scopes
 from dsh_lark.bridge.services import Services
-from dsh_lark.core.chat import Address, Click, Message, Person, Recall, Role
+from dsh_lark.core.chat import AccessLevel, Address, Click, Message, Person, Recall
 from dsh_lark.core.platform import PlatformError
 from dsh_lark.core.text import Text, UserError, duration
-from dsh_lark.host.logs import explain
 from dsh_lark.lark.events import UNREADABLE
 from dsh_lark.store.jobs import Job, State
+from dsh_lark.system.logs import explain
 
 _CLICK_SECONDS = 2.2
 _COMMAND_HOLDS_LANE = 2
 """A command keeps its place in the chat's order for this long. After that, later messages pass it."""
 _UNUSABLE = {
-    "audio": messages.NO_VOICE,
-    "sticker": messages.NO_STICKERS,
-    "folder": messages.NO_FOLDERS,
-    UNREADABLE: messages.UNREADABLE,
+    "audio": texts.NO_VOICE,
+    "sticker": texts.NO_STICKERS,
+    "folder": texts.NO_FOLDERS,
+    UNREADABLE: texts.UNREADABLE,
 }
 _ATTACHMENT_MARK = re.compile(r"!\[image\]\([^()]*\)|<(?:file|folder|video) [^<>]*>|\[media:[^\[\]]*\]")
 _WAITS_FOR_WORDS = {"image", "file", "media", "merge_forward"}
@@ -49,7 +49,7 @@ class Intake:
         if self.door.is_claim(message):
             await self.door.claim(message)
             return
-        if services.access.person(message.sender, message.chat_id).role is Role.STRANGER:
+        if services.access.person(message.sender, message.chat_id).level is AccessLevel.STRANGER:
             await self.door.remember(message)
             services.spawn("stranger_not_answered", lambda: self.door.turn_away(message))
             return
@@ -58,7 +58,7 @@ class Intake:
         try:
             is_new = await services.store.jobs.add(job)
         except UserError as error:
-            self._warn(message, messages.NOT_STORED(reason=error.text))
+            self._warn(message, texts.NOT_STORED(reason=error.text))
             raise
         if is_new:
             self.admit(replace(job, message=message))
@@ -88,22 +88,20 @@ class Intake:
         for worker in self._scopes.workers.values():
             for waiter in worker.queue:
                 if waiter.job.message.id == recall.message_id and not waiter.steers:
-                    self._services.spawn("recall_failed", lambda: worker.cancel(waiter, messages.CANCELLED_BY_RECALL))  # noqa: B023
+                    self._services.spawn("recall_failed", lambda: worker.cancel(waiter, texts.CANCELLED_BY_RECALL))  # noqa: B023
                     return
         job = await self._services.store.jobs.one("id = ? AND state IN ('held', 'kept')", recall.message_id)
         if job and await self._services.store.jobs.update(job, only_if=job.state, state="done", outcome="cancelled"):
-            self._services.spawn(
-                "recall_failed", lambda: waiting.close(self._services, job, messages.CANCELLED_BY_RECALL)
-            )
+            self._services.spawn("recall_failed", lambda: waiting.close(self._services, job, texts.CANCELLED_BY_RECALL))
 
     async def click(self, click: Click) -> Reply:
         person = self._services.access.person(click.sender, click.chat_id)
         if click.scope.chat_id != click.chat_id:
-            return messages.FORWARDED_CARD
-        if person.role is Role.STRANGER:
-            return messages.STRANGER(id=click.sender)
+            return texts.FORWARDED_CARD
+        if person.level is AccessLevel.STRANGER:
+            return texts.STRANGER(id=click.sender)
         if not await self._within_rate(person):
-            return messages.TOO_FAST(limit=limits.MESSAGES_PER_MINUTE)
+            return texts.TOO_FAST(limit=limits.MESSAGES_PER_MINUTE)
         request = Request(uuid.uuid4().hex, click.line, person, click.address, form=click.form)
         replies: list[Reply] = []
         done, late = anyio.Event(), False
@@ -120,7 +118,7 @@ class Intake:
         with anyio.move_on_after(_CLICK_SECONDS):
             await done.wait()
         late = not replies
-        return messages.WORKING if late else replies[0]
+        return texts.WORKING if late else replies[0]
 
     async def _route(self, job: Job, placed: anyio.Event) -> None:
         services, ledger = self._services, self._services.store.jobs
@@ -133,22 +131,22 @@ class Intake:
         age, freshness = time.time() - message.created_at, services.settings.event_freshness_ms / 1000
         is_old = 0 < freshness < age
         if not await self._within_rate(person):
-            self._warn(message, too_fast := messages.TOO_FAST(limit=limits.MESSAGES_PER_MINUTE))
+            self._warn(message, too_fast := texts.TOO_FAST(limit=limits.MESSAGES_PER_MINUTE))
             await ledger.update(job, state="done", outcome="refused", reason=too_fast)
         elif len(message.text) > limits.MESSAGE_CHARACTERS:
-            raise UserError(messages.TOO_LONG(limit=f"{limits.MESSAGE_CHARACTERS:,}"))
+            raise UserError(texts.TOO_LONG(limit=f"{limits.MESSAGE_CHARACTERS:,}"))
         elif self._commands.recognises(message.text):
             if is_old:
-                raise UserError(messages.OLD_COMMAND(age=duration(age)))
+                raise UserError(texts.OLD_COMMAND(age=duration(age)))
             await self._command(job, person, placed)
         elif message.kind in _UNUSABLE:
             raise UserError(_UNUSABLE[message.kind])
         elif message.kind in _WAITS_FOR_WORDS or (message.attachments and not _has_words(message)):
             await ledger.update(job, state="kept", to=job.to)
             placed.set()
-            self._warn(message, messages.KEPT)
+            self._warn(message, texts.KEPT)
         elif not message.text and not message.parent_id:
-            raise UserError(messages.EMPTY)
+            raise UserError(texts.EMPTY)
         elif not message.attachments and services.broker.settle_typed(
             job.to.scope, person, message.text, message.created_at, message.parent_id
         ):

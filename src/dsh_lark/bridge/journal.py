@@ -15,11 +15,11 @@ from dsh_lark.core.platform import PlatformError, Sent
 from dsh_lark.core.redact import redact
 from dsh_lark.core.state import RunState
 from dsh_lark.core.text import UserError
-from dsh_lark.host.files import write_private
-from dsh_lark.host.logs import log
 from dsh_lark.run.turn import Journal, Turn
 from dsh_lark.store.jobs import Changes, Job
 from dsh_lark.store.scopes import ScopeSettings
+from dsh_lark.system.files import write_private
+from dsh_lark.system.logs import log
 
 
 def turn_of(services: Services, job: Job, chosen: ScopeSettings) -> Turn:

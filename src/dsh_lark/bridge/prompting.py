@@ -8,16 +8,16 @@ from pathlib import Path
 
 import anyio
 
-from dsh_lark.bridge import limits, messages
+from dsh_lark.bridge import limits, texts
 from dsh_lark.bridge.hooks import Plan
 from dsh_lark.bridge.services import Services
 from dsh_lark.config.settings import Settings
 from dsh_lark.core.agent import Capability, Image, Prompt
 from dsh_lark.core.chat import Attachment, Json, Message, Scope
 from dsh_lark.core.text import Text, UserError, clip
-from dsh_lark.host.files import decode, private_dir
 from dsh_lark.lark import events, history
 from dsh_lark.store.jobs import Job
+from dsh_lark.system.files import decode, private_dir
 
 _IMAGE_TYPES = {b"\x89PNG": "png", b"\xff\xd8\xff": "jpeg", b"GIF8": "gif", b"RIFF": "webp"}
 
@@ -76,7 +76,7 @@ class _Draft:
 
     async def include(self, message: Message) -> None:
         if message.kind == "merge_forward":
-            await self._fetch(message.id, message.is_group, "forwarded", messages.FORWARD_UNREADABLE)
+            await self._fetch(message.id, message.is_group, "forwarded", texts.FORWARD_UNREADABLE)
             return
         self.parts.append(message.text)
         for attachment in message.attachments:
@@ -97,13 +97,13 @@ class _Draft:
         if (ours := await ledger.one("reply_id != '' AND reply_id = ?", message.parent_id)) and ours.answer:
             self._enclose("quoted", ours.answer)
         else:
-            await self._fetch(message.parent_id, message.is_group, "quoted", messages.QUOTE_UNREADABLE)
+            await self._fetch(message.parent_id, message.is_group, "quoted", texts.QUOTE_UNREADABLE)
 
     async def _fetch(self, message_id: str, is_group: bool, tag: str, trouble: Text) -> None:
         try:
             items = await history.fetch(self._services.lark.api, message_id)
             if not items:
-                raise UserError(messages.RECALLED)
+                raise UserError(texts.RECALLED)
         except UserError as error:
             self._report(trouble(reason=error.text))
             return
@@ -115,24 +115,24 @@ class _Draft:
             for attachment in first.attachments:
                 await self._attach(first.id, attachment)
         else:
-            self._report(trouble(reason=messages.NO_TEXT))
+            self._report(trouble(reason=texts.NO_TEXT))
 
     def _forwarded(self, items: list[Json]) -> list[str]:
         depths, lines = {items[0]["message_id"]: 0}, []
         for item in items[1:]:
             depth = depths[item["message_id"]] = depths.get(item.get("upper_message_id"), 0) + 1
             if depth > limits.FORWARD_DEPTH:
-                self._report(messages.FORWARD_TOO_DEEP(limit=limits.FORWARD_DEPTH))
+                self._report(texts.FORWARD_TOO_DEEP(limit=limits.FORWARD_DEPTH))
                 continue
             child = events.fetched(item, False, "")
             if child.attachments:
-                self._report(messages.FORWARDED_FILES)
+                self._report(texts.FORWARDED_FILES)
             lines.append(f"{'  ' * (depth - 1)}{child.sender or 'bot'}: {child.text or f'[{child.kind}]'}")
         return lines
 
     def _enclose(self, tag: str, text: str) -> None:
         if len(text) > limits.QUOTED_CHARACTERS:
-            self._report(messages.QUOTE_CUT(limit=f"{limits.QUOTED_CHARACTERS:,}"))
+            self._report(texts.QUOTE_CUT(limit=f"{limits.QUOTED_CHARACTERS:,}"))
         if text:
             self.parts.append(f"<{tag}>\n{clip(text, limits.QUOTED_CHARACTERS)}\n</{tag}>")
 
@@ -145,7 +145,7 @@ class _Draft:
     async def _attach(self, message_id: str, attachment: Attachment) -> None:
         self._attachments += 1
         if self._attachments > limits.ATTACHMENTS:
-            self._report(messages.TOO_MANY_ATTACHMENTS(limit=limits.ATTACHMENTS))
+            self._report(texts.TOO_MANY_ATTACHMENTS(limit=limits.ATTACHMENTS))
             return
         folder = downloads_dir(self._services.settings, self._plan.job.to.scope) / _safe_name(attachment.key[-40:])
         path = folder / _safe_name(attachment.name or attachment.kind)
@@ -154,7 +154,7 @@ class _Draft:
             await history.download(self._services.lark.api, message_id, attachment, path, limits.ATTACHMENT_BYTES)
         except (UserError, OSError) as error:
             reason = error.text if isinstance(error, UserError) else error.strerror
-            self._report(messages.NOT_FETCHED(name=attachment.name or attachment.kind, reason=reason))
+            self._report(texts.NOT_FETCHED(name=attachment.name or attachment.kind, reason=reason))
             return
         size = path.stat().st_size
         data = await anyio.Path(path).read_bytes() if size <= limits.IMAGE_BYTES else b""
@@ -173,7 +173,7 @@ class _Draft:
             self.images.append(image)
         else:
             # In the history of a text-only model, it would break every later turn.
-            self._report(messages.IMAGE_AS_PATH)
+            self._report(texts.IMAGE_AS_PATH)
 
     async def _model_takes_images(self) -> bool:
         adapter, route = self._services.adapter, self._plan.route

@@ -7,7 +7,7 @@ from typing import cast
 
 import anyio
 
-from dsh_lark.bridge import limits, messages, waiting
+from dsh_lark.bridge import limits, texts, waiting
 from dsh_lark.bridge.intake import Intake
 from dsh_lark.bridge.journal import JobJournal, turn_of
 from dsh_lark.bridge.prompting import clear_old_downloads
@@ -18,10 +18,10 @@ from dsh_lark.core.chat import Address, Message, Scope
 from dsh_lark.core.events import Ended, Outcome
 from dsh_lark.core.platform import PlatformError
 from dsh_lark.core.state import RunState
-from dsh_lark.host.logs import contained, log
 from dsh_lark.lark import events, history
 from dsh_lark.run.delivery import Delivery
 from dsh_lark.store.jobs import Job
+from dsh_lark.system.logs import contained, log
 
 _GAP_FACT = "gap_start"
 _GAP_MARGIN = 60
@@ -43,7 +43,7 @@ class Recovery:
             if not job.reply_id:
                 services.spawn("held_card_failed", partial(waiting.held, services, job))
         for job in await ledger.open("running"):
-            reason = messages.CRASHED if job.is_turn else messages.COMMAND_CUT_SHORT
+            reason = texts.CRASHED if job.is_turn else texts.COMMAND_CUT_SHORT
             await ledger.update(job, state="answered", outcome="interrupted", reason=reason)
         for job in await ledger.open("answered"):
             self._scopes.deliver_later(job)
@@ -56,7 +56,7 @@ class Recovery:
             for admin in services.access.lists["admins"]:
                 services.spawn(
                     "admin_not_told",
-                    partial(services.lark.say, Address(Scope(admin)), messages.DATABASE_SET_ASIDE(path=path)),
+                    partial(services.lark.say, Address(Scope(admin)), texts.DATABASE_SET_ASIDE(path=path)),
                 )
 
     async def redeliver(self) -> None:
@@ -130,7 +130,7 @@ class Recovery:
 
         async def deliver() -> None:
             if not job.is_turn:
-                await services.lark.say(job.to, job.reason or messages.COMMAND_CUT_SHORT, key=f"{job.id}:reply")
+                await services.lark.say(job.to, job.reason or texts.COMMAND_CUT_SHORT, key=f"{job.id}:reply")
                 return
             turn = turn_of(services, job, await services.store.scopes.settings(job.to.scope))
             card = await services.lark.live_card(job.to.scope, job.card_id) if job.card_id else None

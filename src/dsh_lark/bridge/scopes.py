@@ -4,16 +4,16 @@ import time
 
 import anyio
 
-from dsh_lark.bridge import limits, messages
+from dsh_lark.bridge import limits, texts
 from dsh_lark.bridge.hooks import TurnHook
 from dsh_lark.bridge.services import Services
 from dsh_lark.bridge.worker import Worker
 from dsh_lark.core.chat import Address, Message, Scope
 from dsh_lark.core.signal import Signal
 from dsh_lark.core.text import UserError
-from dsh_lark.host.logs import contained
 from dsh_lark.run.conversation import Runtime
 from dsh_lark.store.jobs import Job
+from dsh_lark.system.logs import contained
 
 
 class Scopes:
@@ -37,7 +37,7 @@ class Scopes:
     def submit(self, job: Job, *, steer: bool = False) -> None:
         worker = self.worker(job.to.scope)
         if worker.is_idle and sum(not other.is_idle for other in self.workers.values()) >= limits.RUNS_AT_ONCE:
-            raise UserError(messages.TOO_MANY_RUNS(limit=limits.RUNS_AT_ONCE))
+            raise UserError(texts.TOO_MANY_RUNS(limit=limits.RUNS_AT_ONCE))
         worker.submit(job, steer=steer)
 
     async def start(self, key: str, to: Address, sender: str, text: str, *, kind: str = "text") -> None:
@@ -78,7 +78,7 @@ class Scopes:
             worker.closing = True
             worker.changed.notify()
             if worker.running:
-                worker.running.run.cut("interrupted", messages.SHUT_DOWN)
+                worker.running.run.cut("interrupted", texts.SHUT_DOWN)
         for worker in workers:
             await worker.changed.until(lambda: worker.is_idle)  # noqa: B023
 

@@ -10,12 +10,12 @@ from dsh_lark.bridge.turnstile import Turnstile
 from dsh_lark.config.access import Access
 from dsh_lark.config.settings import Settings
 from dsh_lark.core.agent import Adapter
-from dsh_lark.host.logs import contained
 from dsh_lark.lark.client import Lark
 from dsh_lark.lark.connection import Connection
 from dsh_lark.run.broker import Broker
 from dsh_lark.store import Store
 from dsh_lark.store.scopes import ScopeSettings
+from dsh_lark.system.logs import contained
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,13 +7,13 @@ from pathlib import Path
 
 import anyio
 
-from dsh_lark.bridge import messages
+from dsh_lark.bridge import texts
 from dsh_lark.bridge.hooks import Plan
 from dsh_lark.bridge.services import Services
 from dsh_lark.core.agent import Capability, SessionSpec, SessionUnusable
 from dsh_lark.core.redact import one_line
-from dsh_lark.host.files import private_dir
 from dsh_lark.run.conversation import Conversation
+from dsh_lark.system.files import private_dir
 
 
 async def open_session(services: Services, conversation: Conversation, plan: Plan) -> None:
@@ -25,7 +25,7 @@ async def open_session(services: Services, conversation: Conversation, plan: Pla
         # A session's sandbox is rooted for life, so only a fork can carry its history to another folder.
         spec = replace(spec, cwd=plan.cwd, fork=True)
     if spec.fork and Capability.FORK not in services.adapter.capabilities:
-        plan.run.tell(messages.CANNOT_CARRY_OVER)
+        plan.run.tell(texts.CANNOT_CARRY_OVER)
         spec = fresh
     before = conversation.session
     try:
@@ -33,9 +33,9 @@ async def open_session(services: Services, conversation: Conversation, plan: Pla
     except SessionUnusable as error:
         if error.problem == "corrupt":
             copy = await anyio.to_thread.run_sync(_copy_aside, services, error.stored_as or spec.id)
-            plan.run.tell(messages.SESSION_CORRUPT(path=copy))
+            plan.run.tell(texts.SESSION_CORRUPT(path=copy))
         elif error.problem == "missing":
-            plan.run.tell(messages.SESSION_MISSING)
+            plan.run.tell(texts.SESSION_MISSING)
         else:
             raise
         session = await conversation.open(spec := fresh)

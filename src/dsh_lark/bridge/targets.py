@@ -2,7 +2,7 @@
 
 import re
 
-from dsh_lark.bridge import messages
+from dsh_lark.bridge import texts
 from dsh_lark.bridge.services import Services
 from dsh_lark.core.chat import Address, Scope
 from dsh_lark.core.text import UserError, clip
@@ -13,4 +13,4 @@ async def find_target(services: Services, name: str) -> Address:
         return Address(Scope(name))
     if job := await services.store.jobs.one("scope = ? ORDER BY number DESC", name):
         return job.to if job.to.in_thread else Address(job.to.scope)
-    raise UserError(messages.NO_SUCH_TARGET(name=clip(name, 80)))
+    raise UserError(texts.NO_SUCH_TARGET(name=clip(name, 80)))

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import anyio
 
-from dsh_lark.bridge import messages
+from dsh_lark.bridge import texts
 from dsh_lark.bridge.hooks import Plan, TurnHook
 from dsh_lark.bridge.journal import JobJournal, turn_of
 from dsh_lark.bridge.prompting import assemble, downloads_dir
@@ -13,19 +13,19 @@ from dsh_lark.bridge.services import Services
 from dsh_lark.bridge.sessions import open_session
 from dsh_lark.cards import kit
 from dsh_lark.config.load import check_workspace
-from dsh_lark.core.agent import Capability, Options, Preset, Prompt, Question, Route
-from dsh_lark.core.chat import Json, Person, Role
+from dsh_lark.core.agent import Capability, Options, PermissionMode, Prompt, Question, Route
+from dsh_lark.core.chat import AccessLevel, Json, Person
 from dsh_lark.core.confinement import Reach
 from dsh_lark.core.events import Ended, FinalText
 from dsh_lark.core.state import RunState
 from dsh_lark.core.text import UserError
-from dsh_lark.host.logs import contained, explain
 from dsh_lark.run.conversation import Conversation
 from dsh_lark.run.guard import Rights
 from dsh_lark.run.policy import confinement_for
 from dsh_lark.run.turn import Run
 from dsh_lark.store.jobs import Job
 from dsh_lark.store.scopes import ScopeSettings
+from dsh_lark.system.logs import contained, explain
 
 AGENT_COMMAND = "agent-command"
 """The `Message.kind` of a job whose text is one of the agent's own slash commands."""
@@ -38,8 +38,8 @@ _PERSONA = (
 )
 
 
-def preset_for(chosen: ScopeSettings, person: Person) -> Preset:
-    return "full" if person.role is Role.ADMIN and chosen.full_access_for == person.id else chosen.preset
+def permission_for(chosen: ScopeSettings, person: Person) -> PermissionMode:
+    return "full" if person.level is AccessLevel.ADMIN and chosen.full_access_for == person.id else chosen.permission
 
 
 class JobTurn(JobJournal):
@@ -113,10 +113,10 @@ class JobTurn(JobJournal):
 
     async def _prepare(self) -> None:
         plan = self.plan
-        if self.run.turn.asker.role is Role.STRANGER:
-            raise UserError(messages.NO_LONGER_ALLOWED)
+        if self.run.turn.asker.level is AccessLevel.STRANGER:
+            raise UserError(texts.NO_LONGER_ALLOWED)
         if not plan.workspace.is_dir():
-            raise UserError(messages.WORKSPACE_GONE(path=plan.workspace))
+            raise UserError(texts.WORKSPACE_GONE(path=plan.workspace))
         check_workspace(plan.workspace.resolve(), self._services.settings)
         for hook in self._hooks:
             self._prepared.append(hook)
@@ -130,7 +130,7 @@ class JobTurn(JobJournal):
         self._services.adapter.require(Capability.COMMANDS)
         reply = await session.command(self.job.message.text, options)
         if not await run.changed.until(lambda: run.state.turn_started, _COMMAND_TURN_WAIT):
-            ours = messages.AGENT_COMMAND_REPLIES.get(self.job.message.text)
+            ours = texts.AGENT_COMMAND_REPLIES.get(self.job.message.text)
             run.apply(FinalText("" if ours else reply))
             run.apply(Ended("done", ours))
 
@@ -141,4 +141,4 @@ class JobTurn(JobJournal):
         rules: dict[Path, Reach] = {**plan.rules, **dict.fromkeys(readable, "read")}
         confinement = await anyio.to_thread.run_sync(confinement_for, settings, scope, sandbox, root, plan.top, rules)
         briefing = "\n\n".join(plan.briefing)
-        return Rights(asker, root, confinement, preset_for(plan.chosen, asker), plan.tools, readable, briefing)
+        return Rights(asker, root, confinement, permission_for(plan.chosen, asker), plan.tools, readable, briefing)

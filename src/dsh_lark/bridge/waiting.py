@@ -2,7 +2,7 @@
 
 import time
 
-from dsh_lark.bridge import messages
+from dsh_lark.bridge import texts
 from dsh_lark.bridge.services import Services
 from dsh_lark.cards import kit
 from dsh_lark.core.chat import Card
@@ -11,16 +11,16 @@ from dsh_lark.store.jobs import Job
 
 
 async def queued(services: Services, job: Job, place: int) -> None:
-    text = messages.QUEUED(place=place)
-    cancel = kit.button(messages.CANCEL, f"/jobs cancel {job.number}")
+    text = texts.QUEUED(place=place)
+    cancel = kit.button(texts.CANCEL, f"/jobs cancel {job.number}")
     await _show(services, job, kit.card(kit.markdown(text), cancel, summary=text))
 
 
 async def held(services: Services, job: Job) -> None:
-    text = messages.OLD_MESSAGE(age=duration(time.time() - job.message.created_at), number=job.number)
-    run = kit.button(messages.RUN_NOW, f"/jobs run {job.number}", "primary")
-    buttons = kit.row(run, kit.button(messages.SKIP, f"/jobs cancel {job.number}"))
-    await _show(services, job, kit.card(kit.markdown(text), buttons, title=messages.RUN_IT_NOW, colour="orange"))
+    text = texts.OLD_MESSAGE(age=duration(time.time() - job.message.created_at), number=job.number)
+    run = kit.button(texts.RUN_NOW, f"/jobs run {job.number}", "primary")
+    buttons = kit.row(run, kit.button(texts.SKIP, f"/jobs cancel {job.number}"))
+    await _show(services, job, kit.card(kit.markdown(text), buttons, title=texts.RUN_IT_NOW, colour="orange"))
 
 
 async def close(services: Services, job: Job, reason: Text) -> None:

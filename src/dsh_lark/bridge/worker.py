@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 import anyio
 
-from dsh_lark.bridge import limits, messages, waiting
+from dsh_lark.bridge import limits, texts, waiting
 from dsh_lark.bridge.hooks import TurnHook
 from dsh_lark.bridge.services import Services
 from dsh_lark.bridge.turns import AGENT_COMMAND, JobTurn
@@ -18,9 +18,9 @@ from dsh_lark.core.chat import Address, Message, Scope
 from dsh_lark.core.events import Ended
 from dsh_lark.core.signal import Signal
 from dsh_lark.core.text import Text, UserError
-from dsh_lark.host.logs import contained
 from dsh_lark.run.conversation import Conversation, Runtime
 from dsh_lark.store.jobs import Job
+from dsh_lark.system.logs import contained
 
 UNPROMPTED = "unprompted"
 """The `Message.kind` of a turn that the agent started by itself."""
@@ -67,7 +67,7 @@ class Worker:
     def submit(self, job: Job, *, steer: bool = False) -> None:
         """With `steer`, a follow-up from the person whose turn is running joins that turn."""
         if len(self.queue) >= limits.QUEUE_DEPTH:
-            raise UserError(messages.QUEUE_FULL(limit=limits.QUEUE_DEPTH))
+            raise UserError(texts.QUEUE_FULL(limit=limits.QUEUE_DEPTH))
         ahead = self.queue[-1] if self.queue else None
         waiter = Waiter(job)
         self.queue.append(waiter)
@@ -99,14 +99,14 @@ class Worker:
         If a turn is running, `stop` stops it; without that it is an error.
         """
         if self.running and not stop:
-            raise UserError(messages.BUSY)
+            raise UserError(texts.BUSY)
         await self.changed.until(lambda: not self._held)
         self._held = True
         try:
             while self._performing:
                 if self.running:
                     if not stop:
-                        raise UserError(messages.BUSY)
+                        raise UserError(texts.BUSY)
                     self.running.run.cut("stopped")
                 await self.changed.until(lambda: self.running or not self._performing)
             yield
@@ -169,7 +169,7 @@ class Worker:
             if not turn.run.state.end and self.conversation.session and waiter in self.queue:
                 await self.conversation.session.steer(prompt, taken)
                 self._services.spawn(
-                    "steer_not_acknowledged", lambda: self._services.lark.say(waiter.job.to, messages.STEERED)
+                    "steer_not_acknowledged", lambda: self._services.lark.say(waiter.job.to, texts.STEERED)
                 )
                 return True
         except UserError:
@@ -227,7 +227,7 @@ class Worker:
             if waiter not in self.queue:
                 continue
             if turn.job.outcome == "stopped":
-                await self.cancel(waiter, messages.STOPPED_TOO)
+                await self.cancel(waiter, texts.STOPPED_TOO)
             else:
                 if self.running:
                     waiter.steers = self.running  # That turn is yet to take it.

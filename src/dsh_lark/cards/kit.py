@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Sequence
 from typing import Any, Literal, TypeVar
 
-from dsh_lark.cards import escape, messages
+from dsh_lark.cards import escape, texts
 from dsh_lark.core.chat import Card, Json, Scope
 from dsh_lark.core.redact import redact
 from dsh_lark.core.text import Locale, Text, clip, verbatim
@@ -40,7 +40,7 @@ def note(text: Text) -> Json:
 
 def first(items: Sequence[T], most: int) -> tuple[Sequence[T], list[Text]]:
     """The items to show, and a line that counts the rest if there are any."""
-    return items[:most], [messages.MORE(count=len(items) - most)] * (len(items) > most)
+    return items[:most], [texts.MORE(count=len(items) - most)] * (len(items) > most)
 
 
 def page(inert: str, element_id: str = "") -> Json:

@@ -6,7 +6,7 @@ import json
 import unicodedata
 from collections.abc import Sequence
 
-from dsh_lark.cards import kit, messages
+from dsh_lark.cards import kit, texts
 from dsh_lark.core.agent import Question
 from dsh_lark.core.chat import Card, Json
 from dsh_lark.core.events import ToolUse
@@ -50,13 +50,13 @@ def approval_body(call: ToolUse, reason: Text) -> list[Json]:
     text, language = action_text(call)
     body = [kit.markdown(reason), kit.code_block(text[:SHOWN_CHARACTERS], language)]
     if len(text) > SHOWN_CHARACTERS:
-        body.append(kit.markdown(messages.CUT_SHORT))
+        body.append(kit.markdown(texts.CUT_SHORT))
     if MASK in text:
-        body.append(kit.note(messages.MASKED))
+        body.append(kit.note(texts.MASKED))
     if folder := call.arguments.get("workdir"):
-        body.append(kit.note(messages.IN_FOLDER(path=clip(str(folder), 300))))
+        body.append(kit.note(texts.IN_FOLDER(path=clip(str(folder), 300))))
     if call.arguments.get("sandbox_permissions") == "danger-full-access":
-        body.append(kit.markdown(messages.LEAVES_SANDBOX))
+        body.append(kit.markdown(texts.LEAVES_SANDBOX))
     return body
 
 
@@ -64,20 +64,20 @@ def approval_controls(line: str, admin_only: bool, similar: str = "", task: bool
     """`similar` is how the commands start that a wider grant would cover."""
     elements = [
         kit.row(
-            kit.button(messages.ALLOW_ONCE, f"{line} allow", "primary"),
-            kit.button(messages.ALLOW_HOUR, f"{line} hour"),
-            kit.button(messages.REJECT, f"{line} reject", "danger"),
+            kit.button(texts.ALLOW_ONCE, f"{line} allow", "primary"),
+            kit.button(texts.ALLOW_HOUR, f"{line} hour"),
+            kit.button(texts.REJECT, f"{line} reject", "danger"),
         )
     ]
-    words = [messages.USUAL_VERDICTS]
+    words = [texts.USUAL_VERDICTS]
     if similar:
-        elements.append(kit.button(messages.ALLOW_SIMILAR(start=similar), f"{line} similar"))
-        words.append(messages.SIMILAR_VERDICT)
+        elements.append(kit.button(texts.ALLOW_SIMILAR(start=similar), f"{line} similar"))
+        words.append(texts.SIMILAR_VERDICT)
     if task:
-        elements.append(kit.button(messages.ALLOW_TASK, f"{line} this task"))
-        words.append(messages.TASK_VERDICT)
-    hint = messages.TYPE_APPROVAL(words=join(" / ", words))
-    return [*elements, kit.note(join(" ", [messages.ADMIN_ONLY, hint]) if admin_only else hint)]
+        elements.append(kit.button(texts.ALLOW_TASK, f"{line} this task"))
+        words.append(texts.TASK_VERDICT)
+    hint = texts.TYPE_APPROVAL(words=join(" / ", words))
+    return [*elements, kit.note(join(" ", [texts.ADMIN_ONLY, hint]) if admin_only else hint)]
 
 
 def question_body(questions: Sequence[Question]) -> list[Json]:
@@ -112,21 +112,21 @@ def question_controls(questions: Sequence[Question], line: str) -> list[Json]:
             fields.append(kit.note(verbatim(_heading(questions, index, clip(question.header or question.text, 60)))))
         if question.options and not as_buttons:
             options = [(label, str(number)) for number, (label, _) in enumerate(question.options, 1)]
-            fields.append(kit.select(f"choice{index}", messages.CHOOSE, options, multiple=question.multiple))
-        fields.append(kit.text_input(f"text{index}", messages.OWN_ANSWER if question.options else messages.ANSWER))
+            fields.append(kit.select(f"choice{index}", texts.CHOOSE, options, multiple=question.multiple))
+        fields.append(kit.text_input(f"text{index}", texts.OWN_ANSWER if question.options else texts.ANSWER))
     return [
         *[kit.rule()] * several,
         *([kit.row(*buttons)] if as_buttons and buttons else []),
-        kit.form(fields, messages.SUBMIT, line),
-        kit.note(messages.TYPE_ANSWERS if several else messages.TYPE_ANSWER if first.options else messages.TYPE_WORDS),
+        kit.form(fields, texts.SUBMIT, line),
+        kit.note(texts.TYPE_ANSWERS if several else texts.TYPE_ANSWER if first.options else texts.TYPE_WORDS),
     ]
 
 
 def plan_controls(line: str) -> list[Json]:
     return [
-        kit.button(messages.APPROVE_PLAN, f"{line} approve", "primary"),
-        kit.form([kit.text_input("text0", messages.FEEDBACK)], messages.SEND_FEEDBACK, line, "default"),
-        kit.note(messages.TYPE_PLAN),
+        kit.button(texts.APPROVE_PLAN, f"{line} approve", "primary"),
+        kit.form([kit.text_input("text0", texts.FEEDBACK)], texts.SEND_FEEDBACK, line, "default"),
+        kit.note(texts.TYPE_PLAN),
     ]
 
 
@@ -137,11 +137,11 @@ def settled(body: Sequence[Json], verdict: Text, person_id: str = "") -> Card:
 
 
 def expired(body: Sequence[Json] = ()) -> Card:
-    return kit.card(kit.markdown(messages.EXPIRED), *_folded(body), title=messages.EXPIRED_TITLE, colour="grey")
+    return kit.card(kit.markdown(texts.EXPIRED), *_folded(body), title=texts.EXPIRED_TITLE, colour="grey")
 
 
 def _folded(body: Sequence[Json]) -> list[Json]:
-    return [kit.panel(messages.WHAT_WAS_ASKED, *body)] if body else []
+    return [kit.panel(texts.WHAT_WAS_ASKED, *body)] if body else []
 
 
 def confirmation_code(subject: object) -> str:

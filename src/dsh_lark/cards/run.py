@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from dsh_lark.cards import escape, kit, messages
+from dsh_lark.cards import escape, kit, texts
 from dsh_lark.cards.pages import paginate
 from dsh_lark.core.chat import Card, Density, Json
 from dsh_lark.core.redact import one_line, redact, redact_unfinished
@@ -38,24 +38,24 @@ class View:
 
 
 def placeholder() -> Card:
-    return kit.card(kit.note(messages.THINKING), summary=messages.THINKING)
+    return kit.card(kit.note(texts.THINKING), summary=texts.THINKING)
 
 
 def running(state: RunState, view: View, now: float) -> Card:
     answer = [kit.page(text, ANSWER_ID)] if (text := _live_answer(state.answer)) else []
     # The button comes first, so that it stays put while the words beside it change.
-    foot = kit.row(kit.button(messages.STOP, f"/stop {view.run_id}", "danger"), kit.note(_progress(state, now)))
-    card = kit.card(*_fitted(state, view, [*answer, foot]), summary=messages.WRITING)
+    foot = kit.row(kit.button(texts.STOP, f"/stop {view.run_id}", "danger"), kit.note(_progress(state, now)))
+    card = kit.card(*_fitted(state, view, [*answer, foot]), summary=texts.WRITING)
     card["config"] |= {"streaming_mode": True, "streaming_config": _TYPEWRITER}
     return card
 
 
 def finished(state: RunState, view: View, first_page: str, extras: Sequence[Json] = ()) -> Card:
     assert state.end
-    outcome, ending = state.end.outcome, messages.ENDINGS[state.end.outcome]
+    outcome, ending = state.end.outcome, texts.ENDINGS[state.end.outcome]
     body = [kit.page(first_page)] if first_page else []
     if outcome == "done" and not (first_page or extras or state.end.reason):
-        body.append(kit.markdown(messages.NO_ANSWER))
+        body.append(kit.markdown(texts.NO_ANSWER))
     if state.end.reason:
         body += [*[kit.rule()] * bool(first_page), kit.markdown(state.end.reason)]
     body += extras
@@ -66,8 +66,8 @@ def finished(state: RunState, view: View, first_page: str, extras: Sequence[Json
     if totals:
         body.append(kit.note(join(" · ", totals)))
     if view.can_retry and outcome not in ("done", "stopped"):
-        resume = kit.button(messages.CONTINUE, f"/jobs continue {view.run_id}", "primary")
-        body.append(kit.row(resume, kit.button(messages.RETRY, f"/jobs retry {view.run_id}")))
+        resume = kit.button(texts.CONTINUE, f"/jobs continue {view.run_id}", "primary")
+        body.append(kit.row(resume, kit.button(texts.RETRY, f"/jobs retry {view.run_id}")))
     opening = " ".join(redact(state.replies[-1][:2000]).split()) if state.replies else ""
     card = kit.card(
         *_fitted(state, view, body),
@@ -80,7 +80,7 @@ def finished(state: RunState, view: View, first_page: str, extras: Sequence[Json
 
 
 def part(text: str, number: int, count: int) -> Card:
-    position = messages.PART(number=number, count=count)
+    position = texts.PART(number=number, count=count)
     return kit.card(kit.page(text), kit.note(position), summary=position)
 
 
@@ -107,12 +107,12 @@ def _details(state: RunState, view: View) -> Iterator[Json]:
     expanded = view.density == "detailed" and not state.end
     if view.shows_data and (thinking := (redact if state.end else redact_unfinished)(state.thinking).strip()):
         shown = thinking if len(thinking) <= 600 else "…" + thinking[-600:]
-        yield kit.panel(messages.REASONING, kit.note(verbatim(shown)), expanded=expanded)
+        yield kit.panel(texts.REASONING, kit.note(verbatim(shown)), expanded=expanded)
     if state.steps:
         with_output = len(state.steps) - _DETAILED_STEPS if view.density == "detailed" else len(state.steps)
         steps = [_step(step, view, index >= with_output, bool(state.end)) for index, step in enumerate(state.steps)]
         listing = {**kit.page("  \n".join(steps)), "text_size": "notation"}
-        yield kit.panel(messages.STEPS(count=state.step_count), listing, expanded=expanded)
+        yield kit.panel(texts.STEPS(count=state.step_count), listing, expanded=expanded)
 
 
 def _step(step: Step, view: View, with_output: bool, ended: bool) -> str:
@@ -137,17 +137,17 @@ def _live_answer(answer: str) -> str:
 def _progress(state: RunState, now: float) -> Text:
     busy = [step for step in state.steps if step.status == "running"]
     if state.open_prompts:
-        return messages.WAITING
-    doing = messages.WRITING if state.draft else state.preparing or messages.THINKING
-    parts = [messages.USING_TOOL(name=clip(busy[-1].name, 40)) if busy else doing]
+        return texts.WAITING
+    doing = texts.WRITING if state.draft else state.preparing or texts.THINKING
+    parts = [texts.USING_TOOL(name=clip(busy[-1].name, 40)) if busy else doing]
     step = CLOCK_STEP if now - state.started_at < 600 else 60
     if elapsed := (now - state.started_at) // step * step:
         parts.append(duration(elapsed))
         # Measured at the clock's last step, so that both change in one call.
         if (silence := state.silence(state.started_at + elapsed)) >= CLOCK_STEP:
-            parts.append(messages.SILENT(time=duration(silence)))
+            parts.append(texts.SILENT(time=duration(silence)))
     if retry := state.retry:
-        parts.append(messages.RETRYING(code=retry.code, attempt=retry.attempt, limit=retry.limit))
+        parts.append(texts.RETRYING(code=retry.code, attempt=retry.attempt, limit=retry.limit))
     return join(" · ", parts)
 
 
@@ -156,7 +156,7 @@ def _totals(state: RunState, view: View) -> list[Text | str]:
     if (elapsed := state.last_event_at - state.started_at) >= 1:
         parts.append(duration(elapsed))
     if view.density != "compact" and state.input_tokens:
-        parts.append(messages.TOKENS(used=f"{state.input_tokens:,}", produced=f"{state.output_tokens:,}"))
+        parts.append(texts.TOKENS(used=f"{state.input_tokens:,}", produced=f"{state.output_tokens:,}"))
     if view.density == "detailed" and state.model:
         parts.append(state.model.model)
     return parts

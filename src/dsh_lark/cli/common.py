@@ -8,7 +8,7 @@ import click
 
 from dsh_lark.core.redact import redact
 from dsh_lark.core.text import Locale, UserError
-from dsh_lark.host.startup import importing
+from dsh_lark.system.startup import importing
 
 if TYPE_CHECKING:
     from dsh_lark.config.settings import Settings

@@ -7,16 +7,16 @@ from contextlib import suppress
 import click
 import psutil
 
-from dsh_lark.cli import environment, messages
+from dsh_lark.cli import environment, texts
 from dsh_lark.config.load import app_secret
 from dsh_lark.config.settings import Settings
 from dsh_lark.core.chat import Json
 from dsh_lark.core.redact import redact
 from dsh_lark.core.text import Text, UserError
-from dsh_lark.host import logs
-from dsh_lark.host.presence import PROGRAM, Presence, Wish, end, has_ended, read_note
-from dsh_lark.host.programs import output_of, shown
-from dsh_lark.host.service import service_for
+from dsh_lark.lifecycle.presence import PROGRAM, Presence, RequestedMode, end, has_ended, read_note
+from dsh_lark.lifecycle.service import service_for
+from dsh_lark.system import logs
+from dsh_lark.system.programs import output_of, shown
 
 _CONNECT_SECONDS = 60
 _SHOWN_LINES = 8
@@ -50,14 +50,14 @@ class Control:
             "service": str(self.service.file) if self.service.file.exists() else None,
         }
 
-    def start(self, wish: Wish = "start") -> None:
+    def start(self, requested_mode: RequestedMode = "start") -> None:
         """With `restart`, the guardian does the work and reloads itself, so this process may die on the way."""
         if self.settings.disabled:
-            raise UserError(messages.DISABLED)
+            raise UserError(texts.DISABLED)
         if not self.service.file.exists():
             app_secret(self.settings)
-        old = self.presence.find("daemon") if wish == "restart" else None
-        self.presence.ask(wish)
+        old = self.presence.find("daemon") if requested_mode == "restart" else None
+        self.presence.ask(requested_mode)
         launched = None if self.settings.guardian_disabled else self._ensure_guardian()
         if old:
             end(old)
@@ -77,8 +77,8 @@ class Control:
             end(daemon)
         _wait(lambda: self.status()["guardian"]["mode"] in ("stopped", "absent"), _CONNECT_SECONDS)
         if self.presence.holds("daemon"):
-            raise UserError(messages.NOT_STOPPED)
-        self.say(messages.STOPPED)
+            raise UserError(texts.NOT_STOPPED)
+        self.say(texts.STOPPED)
 
     def install(self, *, dry_run: bool = False) -> bool:
         """Returns whether the service manager took it."""
@@ -86,7 +86,7 @@ class Control:
         commands = "\n".join(f"  {shown(*argv)}" for argv in (*service.activate, service.linger) if argv)
         if dry_run:
             text = service.content.decode("utf-16" if service.file.suffix == ".xml" else "utf-8")
-            self.say(messages.WOULD_INSTALL(path=service.file, content=text, commands=commands))
+            self.say(texts.WOULD_INSTALL(path=service.file, content=text, commands=commands))
             return True
         app_secret(self.settings)
         self._retire()
@@ -95,29 +95,29 @@ class Control:
         service.file.parent.mkdir(parents=True, exist_ok=True)
         service.file.write_bytes(service.content)
         if kept:
-            self.say(messages.VARIABLES_KEPT(names=", ".join(sorted(kept))))
+            self.say(texts.VARIABLES_KEPT(names=", ".join(sorted(kept))))
         try:
             for argv in service.activate:
                 output_of(*argv)
         except UserError as error:
-            self.say(messages.NOT_ACTIVATED(reason=error.text, path=service.file, commands=commands))
+            self.say(texts.NOT_ACTIVATED(reason=error.text, path=service.file, commands=commands))
             return False
-        self.say(messages.INSTALLED(path=service.file))
+        self.say(texts.INSTALLED(path=service.file))
         try:
             if service.linger:
                 output_of(*service.linger)
         except UserError:
-            self.say(messages.NO_LINGER)
+            self.say(texts.NO_LINGER)
         return True
 
     def uninstall(self, *, dry_run: bool = False) -> None:
         if dry_run:
-            self.say(messages.WOULD_UNINSTALL(path=self.service.file, command=shown(*self.service.deactivate)))
+            self.say(texts.WOULD_UNINSTALL(path=self.service.file, command=shown(*self.service.deactivate)))
             return
         self._retire()
         self.service.file.unlink(missing_ok=True)
         environment.forget(self.settings)
-        self.say(messages.UNINSTALLED)
+        self.say(texts.UNINSTALLED)
 
     def _retire(self) -> None:
         if self.service.file.exists():
@@ -135,7 +135,7 @@ class Control:
         with suppress(UserError):
             output_of(*self.service.start)
             return None
-        self.say(messages.WITHOUT_SERVICE)
+        self.say(texts.WITHOUT_SERVICE)
         return self.presence.launch("guardian", ("--service", *self.settings.flags))
 
     def _await_connection(self, launched: psutil.Process | None) -> None:
@@ -150,8 +150,8 @@ class Control:
             lines = self.presence.last_lines("daemon", _SHOWN_LINES) or self.presence.last_lines(
                 "guardian", _SHOWN_LINES
             )
-            raise UserError(messages.NOT_CONNECTED(log="\n".join(lines)))
-        self.say(messages.RUNNING(pid=self.status()["daemon"]["pid"]))
+            raise UserError(texts.NOT_CONNECTED(log="\n".join(lines)))
+        self.say(texts.RUNNING(pid=self.status()["daemon"]["pid"]))
 
 
 def _written_by(process: psutil.Process | None, note: Json) -> Json:

@@ -17,7 +17,7 @@ import anyio
 
 from dsh_lark import __version__
 from dsh_lark.agents import create_adapter, launch_for
-from dsh_lark.cli import messages
+from dsh_lark.cli import texts
 from dsh_lark.cli.control import Control
 from dsh_lark.cli.findings import Finding, Status, check_app, check_sandbox
 from dsh_lark.config.access import Access
@@ -26,10 +26,10 @@ from dsh_lark.config.load import app_secret, check_workspace, read_dotenv
 from dsh_lark.config.secrets import APP_SECRET, Secrets
 from dsh_lark.core.text import Text, UserError
 from dsh_lark.guardian.trial import Trial
-from dsh_lark.host.logs import explain
-from dsh_lark.host.programs import output_of, shown
-from dsh_lark.host.rival import find_rival
-from dsh_lark.store import messages as store_messages
+from dsh_lark.lifecycle.other_bridge import find_other_bridge
+from dsh_lark.store import texts as store_texts
+from dsh_lark.system.logs import explain
+from dsh_lark.system.programs import output_of, shown
 
 _KEYRING_SECONDS = 10
 _TRIAL_TOKENS = 64
@@ -46,7 +46,7 @@ class Doctor:
             "install": self._install,
             "connection": self._connection,
             "service": self._service,
-            "rival": self._rival,
+            "rival": self._other_bridge,
             "access": self._access,
             "workspace": self._workspace,
             "database": self._database,
@@ -56,7 +56,7 @@ class Doctor:
         # The rest would wait for ever with a keyring that does not answer.
         await self._check("keyring", self._keyring)
         async with anyio.create_task_group() as tasks:
-            if self._found["keyring"][0].text is not messages.KEYRING_HANGS:
+            if self._found["keyring"][0].text is not texts.KEYRING_HANGS:
                 tasks.start_soon(self._check, "credentials", self._app)
                 tasks.start_soon(self._check, "adapter", self._agent)
             tasks.start_soon(self._check, "sandbox", self._sandbox)
@@ -77,12 +77,12 @@ class Doctor:
         given |= {APP_SECRET} if self._settings.app_secret.get_secret_value() else set()
         held = [name for name, value in read_json(secrets.path).items() if value is None and name not in given]
         if not held:
-            return [Finding("keyring", "ok", messages.NO_KEYRING_NEEDED)]
+            return [Finding("keyring", "ok", texts.NO_KEYRING_NEEDED)]
         with anyio.move_on_after(_KEYRING_SECONDS):
             if await anyio.to_thread.run_sync(all, map(secrets.get, held), abandon_on_cancel=True):
-                return [Finding("keyring", "ok", messages.IN_KEYRING)]
-            raise UserError(messages.KEYRING_LOCKED(path=self._settings.home / ".env"))
-        raise UserError(messages.KEYRING_HANGS)
+                return [Finding("keyring", "ok", texts.IN_KEYRING)]
+            raise UserError(texts.KEYRING_LOCKED(path=self._settings.home / ".env"))
+        raise UserError(texts.KEYRING_HANGS)
 
     async def _app(self) -> list[Finding]:
         secret = await anyio.to_thread.run_sync(app_secret, self._settings)
@@ -102,8 +102,8 @@ class Doctor:
             for sessions in launch.home.glob(f"sessions/*{launch.scratch.name}*"):
                 shutil.rmtree(sessions, ignore_errors=True)
         return [
-            Finding("adapter", "ok", messages.ADAPTER_OK(name=settings.adapter)),
-            Finding("model", "fail" if problem else "ok", problem or messages.MODEL_OK),
+            Finding("adapter", "ok", texts.ADAPTER_OK(name=settings.adapter)),
+            Finding("model", "fail" if problem else "ok", problem or texts.MODEL_OK),
         ]
 
     async def _sandbox(self) -> list[Finding]:
@@ -114,38 +114,38 @@ class Doctor:
         try:
             output_of(sys.executable, "-P", "-c", f"import {modules}")
         except UserError as error:
-            return "fail", messages.INSTALL_BROKEN(detail=str(error).splitlines()[-1])
-        return "ok", messages.INSTALL_OK(version=__version__)
+            return "fail", texts.INSTALL_BROKEN(detail=str(error).splitlines()[-1])
+        return "ok", texts.INSTALL_OK(version=__version__)
 
     def _connection(self) -> tuple[Status, Text]:
         daemon = self._control.status()["daemon"]
-        return _CONNECTION.get(daemon["state"], "warn"), messages.DAEMON[daemon["state"]](**daemon)
+        return _CONNECTION.get(daemon["state"], "warn"), texts.DAEMON[daemon["state"]](**daemon)
 
     def _service(self) -> tuple[Status, Text]:
         status = self._control.status()
         mode = status["guardian"]["mode"]
         if not status["service"]:
-            return "warn", messages.NO_SERVICE
+            return "warn", texts.NO_SERVICE
         if mode not in ("standby", "stopped"):
-            return "fail" if mode == "absent" else "warn", messages.GUARDIAN[mode](**status["guardian"])
+            return "fail" if mode == "absent" else "warn", texts.GUARDIAN[mode](**status["guardian"])
         if self._control.service.linger and "yes" not in _linger():
-            return "warn", messages.NO_LINGER
-        return "ok", messages.INSTALLED(path=status["service"])
+            return "warn", texts.NO_LINGER
+        return "ok", texts.INSTALLED(path=status["service"])
 
-    def _rival(self) -> tuple[Status, Text]:
-        rival = find_rival(self._settings.heartbeat_file)
-        return "fail" if rival else "ok", rival or messages.NO_RIVAL
+    def _other_bridge(self) -> tuple[Status, Text]:
+        other_bridge = find_other_bridge(self._settings.heartbeat_file)
+        return "fail" if other_bridge else "ok", other_bridge or texts.NO_OTHER_BRIDGE
 
     def _access(self) -> tuple[Status, Text]:
         admins = Access(self._settings).lists["admins"]
-        return ("ok", messages.ADMINS_OK(count=len(admins))) if admins else ("warn", messages.NO_ADMIN_YET)
+        return ("ok", texts.ADMINS_OK(count=len(admins))) if admins else ("warn", texts.NO_ADMIN_YET)
 
     def _workspace(self) -> tuple[Status, Text]:
         path = self._settings.workspace
         check_workspace(path, self._settings)
         if "workspace" in self._settings.model_fields_set and not path.is_dir():
-            return "fail", messages.NO_WORKSPACE(path=path)
-        return "ok", messages.WORKSPACE_OK(path=path)
+            return "fail", texts.NO_WORKSPACE(path=path)
+        return "ok", texts.WORKSPACE_OK(path=path)
 
     def _database(self) -> tuple[Status, Text]:
         path = self._settings.database_file
@@ -156,24 +156,24 @@ class Doctor:
         except sqlite3.Error as error:
             verdict = str(error)
         if verdict != "ok":
-            return "fail", messages.DATABASE_BAD(path=path, detail=verdict[:200])
+            return "fail", texts.DATABASE_BAD(path=path, detail=verdict[:200])
         if found > known:
-            return "fail", store_messages.NEWER(path=path, found=found, known=known)
-        return "ok", messages.DATABASE_OK
+            return "fail", store_texts.NEWER(path=path, found=found, known=known)
+        return "ok", texts.DATABASE_OK
 
     def _files(self) -> tuple[Status, Text]:
         home, state = self._settings.home, self._settings.state_dir
         private = (home / "config.json", home / ".env", state, *state.glob("*.json"), self._settings.database_file)
         exposed = [path for path in private if os.name != "nt" and path.exists() and path.stat().st_mode & 0o077]
         if exposed:
-            return "fail", messages.FILES_EXPOSED(command=shown("chmod", "go-rwx", *exposed))
-        return "ok", messages.FILES_OK
+            return "fail", texts.FILES_EXPOSED(command=shown("chmod", "go-rwx", *exposed))
+        return "ok", texts.FILES_OK
 
     def _git(self) -> tuple[Status, Text]:
         try:
-            return "ok", messages.GIT_OK(version=output_of("git", "--version").removeprefix("git version "))
+            return "ok", texts.GIT_OK(version=output_of("git", "--version").removeprefix("git version "))
         except UserError:
-            return "warn", messages.NO_GIT
+            return "warn", texts.NO_GIT
 
 
 def ask_database(path: Path, question: str) -> str:

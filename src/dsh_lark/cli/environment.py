@@ -8,8 +8,8 @@ from dsh_lark.config.file import ConfigFile
 from dsh_lark.config.load import load_settings
 from dsh_lark.config.secrets import Secrets
 from dsh_lark.config.settings import Settings
-from dsh_lark.host.files import write_private
-from dsh_lark.host.presence import read_note
+from dsh_lark.lifecycle.presence import read_note
+from dsh_lark.system.files import write_private
 
 _MATTERS = re.compile(
     r"DSH_LARK_(?!HOME$|PROFILE$).*|DEEPSEEK_.*|(HTTPS?|ALL|NO)_PROXY|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS"

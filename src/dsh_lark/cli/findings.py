@@ -4,12 +4,12 @@ from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from typing import Literal
 
-from dsh_lark.cli import messages
+from dsh_lark.cli import texts
 from dsh_lark.config.settings import Settings
 from dsh_lark.core.platform import PlatformError
 from dsh_lark.core.text import Text, join
-from dsh_lark.dsh.messages import SANDBOX_UNKNOWN
 from dsh_lark.dsh.sandbox import try_sandbox
+from dsh_lark.dsh.texts import SANDBOX_UNKNOWN
 from dsh_lark.lark import permissions
 from dsh_lark.lark.api import Api
 
@@ -34,20 +34,20 @@ async def check_app(settings: Settings, secret: str) -> AsyncIterator[Finding]:
     async with api.http:
         await api.token()
         name = (await api.call("GET /bot/v3/info", insist=False))["bot"]["app_name"]
-        yield Finding("credentials", "ok", messages.APP_OK(name=name, id=settings.app_id))
+        yield Finding("credentials", "ok", texts.APP_OK(name=name, id=settings.app_id))
         try:
             yield _scopes(await permissions.granted_scopes(api))
         except PlatformError:
-            yield Finding("scopes", "warn", messages.SCOPES_UNKNOWN)
+            yield Finding("scopes", "warn", texts.SCOPES_UNKNOWN)
         try:
             subscribed = await permissions.has_card_callback(api, settings.app_id)
         except PlatformError:
-            yield Finding("callback", "warn", messages.CALLBACK_UNKNOWN)
+            yield Finding("callback", "warn", texts.CALLBACK_UNKNOWN)
         else:
             yield (
-                Finding("callback", "ok", messages.CALLBACK_OK)
+                Finding("callback", "ok", texts.CALLBACK_OK)
                 if subscribed
-                else Finding("callback", "fail", messages.CALLBACK_MISSING)
+                else Finding("callback", "fail", texts.CALLBACK_MISSING)
             )
 
 
@@ -55,15 +55,15 @@ def check_sandbox(settings: Settings) -> Finding:
     if (settings.adapter == "acp" and settings.acp_command) or (settings.adapter == "web" and settings.web_url):
         return Finding("sandbox", "warn", SANDBOX_UNKNOWN)
     verdict = try_sandbox()
-    return Finding("sandbox", "ok" if verdict.is_whole else "warn", join("", [messages.SANDBOX, verdict.text]))
+    return Finding("sandbox", "ok" if verdict.is_whole else "warn", join("", [texts.SANDBOX, verdict.text]))
 
 
 def _scopes(granted: set[str]) -> Finding:
     losses = [
-        messages.SCOPE_OPTIONAL(scope=scope, loss=loss)
+        texts.SCOPE_OPTIONAL(scope=scope, loss=loss)
         for scope, loss in permissions.OPTIONAL_SCOPES.items()
         if scope not in granted
     ]
     if missing := [scope for scope in permissions.REQUIRED_SCOPES if scope not in granted]:
-        return Finding("scopes", "fail", join("\n  ", [messages.SCOPES_MISSING(scopes=", ".join(missing)), *losses]))
-    return Finding("scopes", "warn", join("\n  ", losses)) if losses else Finding("scopes", "ok", messages.SCOPES_OK)
+        return Finding("scopes", "fail", join("\n  ", [texts.SCOPES_MISSING(scopes=", ".join(missing)), *losses]))
+    return Finding("scopes", "warn", join("\n  ", losses)) if losses else Finding("scopes", "ok", texts.SCOPES_OK)

@@ -19,17 +19,17 @@ def key() -> None:
 @with_settings()
 def set_key(settings: "Settings", provider: str) -> None:
     """Store PROVIDER's key (by default DeepSeek's), from a hidden prompt or standard input."""
-    from dsh_lark.config import messages
+    from dsh_lark.config import texts
     from dsh_lark.config.providers import ProviderFile, clean_key, key_name, provider_id
     from dsh_lark.config.secrets import Secrets
-    from dsh_lark.host.files import decode
+    from dsh_lark.system.files import decode
 
     name = provider_id(provider)
     is_known = name in ProviderFile(settings).read().providers
-    asking = messages.ASK_KEY(id=name).render(settings.language)
+    asking = texts.ASK_KEY(id=name).render(settings.language)
     typed = click.prompt(asking, hide_input=True) if sys.stdin.isatty() else decode(sys.stdin.buffer.read(8192))
     Secrets(settings).set(key_name(name), clean_key(typed or ""))
-    click.echo((messages.KEY_STORED if is_known else messages.KEY_AWAITS_PROVIDER)(id=name).render(settings.language))
+    click.echo((texts.KEY_STORED if is_known else texts.KEY_AWAITS_PROVIDER)(id=name).render(settings.language))
 
 
 @key.command("list")

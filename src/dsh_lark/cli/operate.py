@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from dsh_lark.cli import messages
+from dsh_lark.cli import texts
 from dsh_lark.cli.common import with_settings
 from dsh_lark.cli.run import guard, run_options
 from dsh_lark.core.text import UserError
@@ -47,13 +47,13 @@ def guardian() -> None:
 def guardian_run(settings: "Settings", service: bool, background: bool) -> None:
     """Run the guardian, and through it the bot, in the foreground."""
     from dsh_lark.cli import environment
-    from dsh_lark.config.messages import NOT_SET_UP
-    from dsh_lark.host.presence import disown
+    from dsh_lark.config.texts import NOT_SET_UP
+    from dsh_lark.lifecycle.presence import disown
 
     disown()
     settings = environment.adopt(settings) if service else _guarded(settings)
     if settings.disabled or settings.guardian_disabled:
-        click.echo((messages.DISABLED if settings.disabled else messages.GUARDIAN_DISABLED).render(settings.language))
+        click.echo((texts.DISABLED if settings.disabled else texts.GUARDIAN_DISABLED).render(settings.language))
     elif not settings.app_id:
         raise UserError(NOT_SET_UP)
     else:
@@ -99,9 +99,9 @@ def _show_status(settings: "Settings", as_json: bool) -> dict[str, dict[str, obj
     if as_json:
         click.echo(json.dumps(found, indent=2))
     else:
-        control.say(messages.DAEMON[found["daemon"]["state"]](**found["daemon"]))
-        control.say(messages.GUARDIAN[found["guardian"]["mode"]](**found["guardian"]))
-        control.say(messages.INSTALLED(path=found["service"]) if found["service"] else messages.NO_SERVICE)
+        control.say(texts.DAEMON[found["daemon"]["state"]](**found["daemon"]))
+        control.say(texts.GUARDIAN[found["guardian"]["mode"]](**found["guardian"]))
+        control.say(texts.INSTALLED(path=found["service"]) if found["service"] else texts.NO_SERVICE)
     return found
 
 
@@ -133,12 +133,12 @@ def restart(settings: "Settings") -> None:
 @with_settings()
 def logs(settings: "Settings", lines: int, follow: bool, of_guardian: bool) -> None:
     """Print the end of the log."""
-    from dsh_lark.host.presence import Part, Presence
-    from dsh_lark.host.tail import new_lines
+    from dsh_lark.lifecycle.presence import Part, Presence
+    from dsh_lark.system.tail import new_lines
 
     part: Part = "guardian" if of_guardian else "daemon"
     presence = Presence(settings.state_dir)
-    click.echo("\n".join(presence.last_lines(part, lines)) or messages.NO_LOG.render(settings.language))
+    click.echo("\n".join(presence.last_lines(part, lines)) or texts.NO_LOG.render(settings.language))
     for line in new_lines(presence.log_file(part)) if follow else ():
         click.echo(line, nl=False)
 

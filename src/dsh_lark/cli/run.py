@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from dsh_lark.cli import messages
+from dsh_lark.cli import texts
 from dsh_lark.cli.common import with_settings
-from dsh_lark.host.startup import importing
+from dsh_lark.system.startup import importing
 
 if TYPE_CHECKING:
     from dsh_lark.config.settings import Settings
@@ -38,12 +38,12 @@ def guard(settings: "Settings", *, background: bool = False) -> None:
 @run_options
 def run(settings: "Settings", background: bool) -> None:
     """Run the bot in the foreground."""
-    from dsh_lark.host.presence import Presence, disown
+    from dsh_lark.lifecycle.presence import Presence, disown
 
     disown()
     presence = Presence(settings.state_dir)
     if settings.disabled:
-        click.echo(messages.DISABLED.render(settings.language))
+        click.echo(texts.DISABLED.render(settings.language))
         if background:
             presence.ask("stop")
         return
@@ -53,7 +53,7 @@ def run(settings: "Settings", background: bool) -> None:
         settings = Wizard(settings).run()
     with importing():
         from dsh_lark.daemon import process
-    from dsh_lark.host.signals import signalled_again
+    from dsh_lark.system.signals import signalled_again
 
     process.run(settings, background=background)
     if presence.asked()["wish"] == "safe" and not presence.holds("guardian"):

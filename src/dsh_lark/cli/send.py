@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from dsh_lark.cli import messages
+from dsh_lark.cli import texts
 from dsh_lark.cli.common import with_settings
 from dsh_lark.core.text import UserError, verbatim
 
@@ -33,18 +33,18 @@ def send(settings: "Settings", text: str | None, to: str | None, files: tuple[Pa
     from dsh_lark.config.load import app_secret
     from dsh_lark.core.chat import Address, Scope
     from dsh_lark.core.redact import redact
-    from dsh_lark.host import logs
-    from dsh_lark.host.files import decode
     from dsh_lark.lark.client import FILE_LIMIT, Lark
     from dsh_lark.run.delivery import send_document
+    from dsh_lark.system import logs
+    from dsh_lark.system.files import decode
 
     logs.silence()
     words = decode(sys.stdin.buffer.read()) if text == "-" else text
     if not (words and words.strip()) and not files:
-        raise UserError(messages.NOTHING_TO_SEND)
+        raise UserError(texts.NOTHING_TO_SEND)
     lark = Lark(settings, app_secret(settings))
     if not (targets := [to] if to else sorted(Access(settings).lists["admins"])):
-        raise UserError(messages.NOBODY_TO_SEND_TO)
+        raise UserError(texts.NOBODY_TO_SEND_TO)
 
     async def deliver() -> None:
         async with lark.api.http:

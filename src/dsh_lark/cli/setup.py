@@ -25,18 +25,18 @@ _STORED = ("DSH_LARK_APP_ID", "DSH_LARK_APP_SECRET", "DSH_LARK_TENANT", "DSH_LAR
 @with_settings("app_id", "app_secret", "tenant", "admins", "workspace")
 def setup(settings: "Settings", model_key: str | None, new_app: bool, no_guardian: bool) -> None:
     """Connect a Feishu or Lark app, choose a workspace and model key, and start the bot. It can be run again."""
-    from dsh_lark.cli import messages
+    from dsh_lark.cli import texts
     from dsh_lark.cli.control import Control
     from dsh_lark.cli.wizard import Wizard
-    from dsh_lark.host.rival import find_rival
+    from dsh_lark.lifecycle.other_bridge import find_other_bridge
 
     settings = Wizard(settings).run(model_key or "", new_app=new_app)
     control = Control(settings)
-    if rival := find_rival(settings.heartbeat_file):
-        control.say(rival)
-        control.say(messages.START_LATER)
+    if other_bridge := find_other_bridge(settings.heartbeat_file):
+        control.say(other_bridge)
+        control.say(texts.START_LATER)
     elif no_guardian or settings.guardian_disabled or settings.disabled:
-        control.say(messages.START_IT)
+        control.say(texts.START_IT)
     else:
         for name in _STORED:
             os.environ.pop(name, None)

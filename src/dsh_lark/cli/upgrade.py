@@ -11,13 +11,13 @@ import anyio
 import click
 
 from dsh_lark import __version__
-from dsh_lark.cli import messages
+from dsh_lark.cli import texts
 from dsh_lark.cli.control import Control
 from dsh_lark.cli.doctor import ask_database
 from dsh_lark.core.text import Text, UserError, join
-from dsh_lark.host import source
-from dsh_lark.host.health import examine
-from dsh_lark.host.installation import Installation
+from dsh_lark.lifecycle import source
+from dsh_lark.lifecycle.health import examine
+from dsh_lark.lifecycle.installation import Installation
 
 _OF_THE_OLD_PROCESSES = ("connection", "service", "rival")
 
@@ -31,24 +31,24 @@ class Upgrade:
 
     def run(self, package: str | None, *, check: bool, force: bool) -> None:
         offer = source.named(package) if package is not None else source.newest(self._settings.upgrade_registry)
-        news = (messages.AVAILABLE if offer.version else messages.NAMED) if offer.is_new else messages.UP_TO_DATE
+        news = (texts.AVAILABLE if offer.version else texts.NAMED) if offer.is_new else texts.UP_TO_DATE
         self._control.say(news(current=__version__, version=offer.version, source=offer.source))
         if check or not (offer.is_new or force):
             return
-        self._confirm(messages.ASK_UPGRADE)
+        self._confirm(texts.ASK_UPGRADE)
         with self._installation.alone():
             self._replace(offer)
 
     def roll_back(self) -> None:
         version = self._installation.previous()["versions"][source.NAME]
-        self._confirm(messages.ASK_ROLLBACK(version=version))
+        self._confirm(texts.ASK_ROLLBACK(version=version))
         with self._installation.alone():
             self._undo()
-        self._control.say(messages.ROLLED_BACK(version=version))
+        self._control.say(texts.ROLLED_BACK(version=version))
         if self._restart:
             self._bounce()
         else:
-            self._control.say(messages.RESTART_NEXT)
+            self._control.say(texts.RESTART_NEXT)
 
     def _replace(self, offer: source.Offer) -> None:
         """Only what the new version breaks counts against it."""
@@ -58,7 +58,7 @@ class Upgrade:
         self._installation.save(offer, formats={str(self._database): self._format()})
         restarted = False
         try:
-            self._control.say(messages.INSTALLING)
+            self._control.say(texts.INSTALLING)
             self._installation.install(offer)
             if broken := [text for name, text in self._failures().items() if name not in known]:
                 raise UserError(join("\n", broken))
@@ -70,11 +70,11 @@ class Upgrade:
                 with suppress(UserError):  # The first failure is the one to report.
                     self._bounce()
             if isinstance(error, UserError):
-                raise UserError(messages.UPGRADE_UNDONE(version=__version__, reason=error.text)) from None
+                raise UserError(texts.UPGRADE_UNDONE(version=__version__, reason=error.text)) from None
             raise
-        self._control.say(messages.UPGRADED(version=self._installation.versions()[source.NAME]))
+        self._control.say(texts.UPGRADED(version=self._installation.versions()[source.NAME]))
         if not self._restart:
-            self._control.say(messages.RESTART_NEXT)
+            self._control.say(texts.RESTART_NEXT)
 
     def _undo(self) -> None:
         """A database that the newer version migrated is set aside for the backup made then."""
@@ -88,7 +88,7 @@ class Upgrade:
                 if (suffix := file.name.removeprefix(self._database.name)) in ("", "-wal", "-shm"):
                     file.rename(aside + suffix)
             shutil.copy(backup, self._database)
-            self._control.say(messages.DATABASE_RESTORED(path=aside))
+            self._control.say(texts.DATABASE_RESTORED(path=aside))
 
     def _bounce(self) -> None:
         if self._guardian:
@@ -112,5 +112,5 @@ class Upgrade:
         if self._yes:
             return
         if not (sys.stdin and sys.stdin.isatty()):
-            raise UserError(messages.NEEDS_YES)
+            raise UserError(texts.NEEDS_YES)
         click.confirm(question.render(self._settings.language), abort=True)

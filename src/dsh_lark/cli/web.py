@@ -34,7 +34,7 @@ def web(settings: "Settings", address: str | None) -> None:
     """
     from dsh_lark.agents.web import login
     from dsh_lark.config.secrets import Secrets
-    from dsh_lark.host import logs
+    from dsh_lark.system import logs
 
     logs.silence()
     if address:

@@ -9,7 +9,7 @@ from pathlib import Path
 import anyio
 import click
 
-from dsh_lark.cli import messages
+from dsh_lark.cli import texts
 from dsh_lark.cli.findings import Finding, Status, check_app, check_sandbox
 from dsh_lark.config.access import Access
 from dsh_lark.config.file import ConfigFile, read_text
@@ -18,7 +18,7 @@ from dsh_lark.config.secrets import APP_SECRET, MODEL_KEY, Secrets
 from dsh_lark.config.settings import Settings
 from dsh_lark.core.platform import PlatformError
 from dsh_lark.core.text import Text, UserError
-from dsh_lark.host import logs
+from dsh_lark.system import logs
 
 
 class Wizard:
@@ -41,14 +41,14 @@ class Wizard:
         chosen = self._settings.model_dump(include={"home", "profile", "app_id", "tenant", "adapter"})
         settings = load_settings(**chosen, workspace=workspace)
         if not Access(settings).lists["admins"]:
-            self._report("warn", messages.NO_ADMIN_YET)
+            self._report("warn", texts.NO_ADMIN_YET)
         return settings
 
     def _workspace(self) -> Path:
         settings = self._settings
         while True:
             typed = (
-                click.prompt(self._words(messages.ASK_WORKSPACE), str(settings.workspace))
+                click.prompt(self._words(texts.ASK_WORKSPACE), str(settings.workspace))
                 if self._interactive
                 else settings.workspace
             )
@@ -60,7 +60,7 @@ class Wizard:
                 text = (
                     error.text
                     if isinstance(error, UserError)
-                    else messages.BAD_WORKSPACE(path=workspace, detail=error.strerror)
+                    else texts.BAD_WORKSPACE(path=workspace, detail=error.strerror)
                 )
                 if not self._interactive:
                     raise UserError(text) from None
@@ -88,11 +88,11 @@ class Wizard:
         is_stored = self._config.profile(settings.profile)["accounts"].get("appId") == settings.app_id
         secret = settings.app_secret.get_secret_value() or (self._secrets.get(APP_SECRET) if is_stored else "")
         if not secret and not self._interactive:
-            raise UserError(messages.NEEDS_APP_SECRET)
+            raise UserError(texts.NEEDS_APP_SECRET)
         secret = secret or click.prompt("App Secret", hide_input=True).strip()
         anyio.run(self._verify, secret)
         self._save(secret)
-        self._say(messages.RECALL_EVENT)
+        self._say(texts.RECALL_EVENT)
 
     def _save(self, secret: str) -> None:
         settings = self._settings
@@ -100,12 +100,12 @@ class Wizard:
             accounts = profile["accounts"]
             if accounts.get("appId") not in (None, settings.app_id):
                 profile["access"] |= {"admins": [], "allowedUsers": []}  # An `open_id` is valid for one app.
-                self._report("warn", messages.PEOPLE_CLEARED)
+                self._report("warn", texts.PEOPLE_CLEARED)
             # A secret that is in the file already stays there, where dsh-lark-bot reads it.
             if accounts.get("appSecret") != secret:
                 accounts.pop("appSecret", None)
                 in_keyring = self._secrets.set(APP_SECRET, secret)
-                self._report("ok", messages.IN_KEYRING if in_keyring else messages.IN_FILE(path=self._secrets.path))
+                self._report("ok", texts.IN_KEYRING if in_keyring else texts.IN_FILE(path=self._secrets.path))
             accounts["appId"], profile["tenant"] = settings.app_id, settings.tenant
         Access(settings).add("admins", *settings.admins)
 
@@ -119,15 +119,15 @@ class Wizard:
             return
         if not key and self._interactive:
             found = _key_in_dsh_home()
-            if found and click.confirm(self._words(messages.USE_FOUND_KEY(ending=found[-4:])), default=True):
+            if found and click.confirm(self._words(texts.USE_FOUND_KEY(ending=found[-4:])), default=True):
                 key = found
             else:
-                key = click.prompt(self._words(messages.ASK_KEY), "", hide_input=True, show_default=False)
+                key = click.prompt(self._words(texts.ASK_KEY), "", hide_input=True, show_default=False)
         if key.strip():
             self._secrets.set(MODEL_KEY, key.strip())
-            self._report("ok", messages.KEY_SAVED)
+            self._report("ok", texts.KEY_SAVED)
         else:
-            self._report("warn", messages.NO_KEY)
+            self._report("warn", texts.NO_KEY)
 
     def _show_code(self, link: str) -> None:
         import qrcode
@@ -136,7 +136,7 @@ class Wizard:
         code.add_data(link)
         code.print_ascii(picture, invert=True)
         click.echo(picture.getvalue())
-        self._say(messages.SCAN(link=link))
+        self._say(texts.SCAN(link=link))
 
     def _words(self, text: Text) -> str:
         return text.render(self._settings.language)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 
-from dsh_lark.commands import messages
+from dsh_lark.commands import texts
 from dsh_lark.commands.record import Command
 from dsh_lark.core.redact import redact
 from dsh_lark.core.text import Text, UserError, clip, fold, join
@@ -24,7 +24,7 @@ def parse(command: Command, rest: str) -> tuple[list[str], dict[str, str]]:
     if not command.options:
         return _positional(command, rest), {}
     if len(rest) > _LONGEST_WITH_OPTIONS:
-        raise misuse(command, messages.TOO_LONG(limit=f"{_LONGEST_WITH_OPTIONS:,}"))
+        raise misuse(command, texts.TOO_LONG(limit=f"{_LONGEST_WITH_OPTIONS:,}"))
     takes_value = {option.split()[0][2:]: " " in option for option in command.options}
     marks = [token for token in _TOKEN.finditer(rest) if token["option"]]
     ends = [*(mark.start() for mark in marks), len(rest)]
@@ -34,11 +34,11 @@ def parse(command: Command, rest: str) -> tuple[list[str], dict[str, str]]:
         if name not in takes_value:
             raise _not_a_choice(command, f"--{name}", [f"--{known}" for known in takes_value])
         if name in options:
-            raise misuse(command, messages.TWICE(name=f"--{name}"))
+            raise misuse(command, texts.TWICE(name=f"--{name}"))
         if takes_value[name] and not value:
-            raise misuse(command, messages.NO_VALUE(name=f"--{name}"))
+            raise misuse(command, texts.NO_VALUE(name=f"--{name}"))
         if value and not takes_value[name]:
-            raise misuse(command, messages.SURPLUS(text=_repeated(command, value)))
+            raise misuse(command, texts.SURPLUS(text=_repeated(command, value)))
         options[name] = unquote(value)
     return [unquote(value) for value in _positional(command, rest[: ends[0]])], options
 
@@ -57,7 +57,7 @@ def listed(text: str) -> list[str]:
 def suggestion(typed: str, known: Iterable[str]) -> Text | str:
     """A sentence to append, if something known is close."""
     nearest = get_close_matches(typed, list(known), 1, 0.5)
-    return join("", [" ", messages.DID_YOU_MEAN(match=nearest[0])]) if nearest else ""
+    return join("", [" ", texts.DID_YOU_MEAN(match=nearest[0])]) if nearest else ""
 
 
 def _positional(command: Command, rest: str) -> list[str]:
@@ -68,17 +68,17 @@ def _positional(command: Command, rest: str) -> list[str]:
         if name.endswith("…"):
             word, remainder = rest.strip(), ""
         if not word and slot.startswith("<"):
-            raise misuse(command, messages.MISSING(name=slot))
+            raise misuse(command, texts.MISSING(name=slot))
         is_choice = "|" in name or name == "N"
         values.append(_choice(command, word, name.split("|")) if word and is_choice else word)
         rest = remainder
     if rest.strip():
-        raise misuse(command, messages.SURPLUS(text=_repeated(command, rest.strip())))
+        raise misuse(command, texts.SURPLUS(text=_repeated(command, rest.strip())))
     return values
 
 
 def misuse(command: Command, problem: Text) -> UserError:
-    return UserError(join("\n", [problem, messages.USAGE(usage=command.usage, help=command.help)]))
+    return UserError(join("\n", [problem, texts.USAGE(usage=command.usage, help=command.help)]))
 
 
 def _choice(command: Command, word: str, choices: list[str]) -> str:
@@ -92,7 +92,7 @@ def _choice(command: Command, word: str, choices: list[str]) -> str:
 
 
 def _not_a_choice(command: Command, word: str, choices: list[str]) -> UserError:
-    problem = messages.NOT_A_CHOICE(text=_repeated(command, word))
+    problem = texts.NOT_A_CHOICE(text=_repeated(command, word))
     return misuse(command, join("", [problem, suggestion(fold(word[:100]), choices)]))
 
 

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 
 from dsh_lark.cards import kit
-from dsh_lark.commands import messages
+from dsh_lark.commands import texts
 from dsh_lark.commands.record import Call
 from dsh_lark.core.chat import Card, Json
 from dsh_lark.core.platform import PlatformError
@@ -15,8 +15,8 @@ ShowPerson = Callable[[str], Json]
 
 def confirmation(title: Text, *body: Json, line: str) -> Card:
     """`line` is the command that goes ahead. It can be typed too, for an app whose buttons do not work."""
-    confirm = kit.button(messages.CONFIRM, line, "danger")
-    return kit.card(*body, confirm, kit.note(messages.OR_TYPE(line=line)), title=title, colour="orange")
+    confirm = kit.button(texts.CONFIRM, line, "danger")
+    return kit.card(*body, confirm, kit.note(texts.OR_TYPE(line=line)), title=title, colour="orange")
 
 
 def outcome(text: Text) -> Card:

@@ -8,7 +8,7 @@ from pathlib import Path
 from dsh_lark.bridge.requests import Reply, Request
 from dsh_lark.bridge.scopes import Scopes
 from dsh_lark.bridge.services import Services
-from dsh_lark.commands import arguments, messages
+from dsh_lark.commands import arguments, texts
 from dsh_lark.commands.record import Call, Command, Section
 from dsh_lark.core.text import UserError, clip, fold, join, split_command
 
@@ -46,12 +46,12 @@ class Dispatcher:
     async def run(self, request: Request) -> Reply:
         self._refuse_stray_key(request)
         command, rest = self._find(request.line)
-        if request.person.role < command.role:
-            raise UserError(messages.NEEDS_ROLE(name=command.name, role=messages.ROLES[command.role]))
+        if request.person.level < command.level:
+            raise UserError(texts.NEEDS_LEVEL(name=command.name, role=texts.LEVELS[command.level]))
         if command.direct_only and request.to.scope.is_group:
             # Not every key can be told by its shape.
-            advice = [messages.IF_A_KEY] * bool(command.secret and rest)
-            raise UserError(join(" ", [messages.DIRECT_ONLY(name=command.name), *advice]))
+            advice = [texts.IF_A_KEY] * bool(command.secret and rest)
+            raise UserError(join(" ", [texts.DIRECT_ONLY(name=command.name), *advice]))
         if command.needs:
             self._services.adapter.require(command.needs)
         return await command.handler(
@@ -64,9 +64,9 @@ class Dispatcher:
         is_bare, in_group = _BARE_KEY.fullmatch(request.line), request.to.scope.is_group
         may_be_secret = word in self._secret_words or word not in self._words
         if in_group and (is_bare or (may_be_secret and _KEY_LIKE.search(rest))):
-            raise UserError(messages.KEY_IN_GROUP)
+            raise UserError(texts.KEY_IN_GROUP)
         if is_bare:
-            raise UserError(messages.BARE_KEY)
+            raise UserError(texts.BARE_KEY)
 
     def _find(self, line: str) -> tuple[Command, str]:
         word, rest = split_command(line) or ("", "")
@@ -88,10 +88,10 @@ class Dispatcher:
         close = get_close_matches(typed.removeprefix(f"{word} "), by_last_part, 1, 0.5) if second or not family else []
         nearest = [by_last_part[part] for part in close]
         shown = [self._commands[name] for name in nearest or family]
-        usages = [messages.USAGE(usage=command.usage, help=command.help) for command in shown]
+        usages = [texts.USAGE(usage=command.usage, help=command.help) for command in shown]
         if family and not second:
             raise UserError(join("\n", usages))
-        hint = messages.DID_YOU_MEAN(match=f"/{nearest[0]}") if nearest else messages.SEE_HELP
+        hint = texts.DID_YOU_MEAN(match=f"/{nearest[0]}") if nearest else texts.SEE_HELP
         # What follows a secret command's name is not repeated, in case it is the secret.
         said = word if word in self._secret_words else clip(typed, 40)
-        raise UserError(join("\n", [join(" ", [messages.UNKNOWN(name=said), hint]), *usages]))
+        raise UserError(join("\n", [join(" ", [texts.UNKNOWN(name=said), hint]), *usages]))

@@ -9,9 +9,9 @@ from dsh_lark.bridge.requests import Reply, Request
 from dsh_lark.bridge.scopes import Scopes
 from dsh_lark.bridge.services import Services
 from dsh_lark.bridge.worker import Worker
-from dsh_lark.commands import messages
+from dsh_lark.commands import texts
 from dsh_lark.core.agent import Capability
-from dsh_lark.core.chat import Card, Decision, Person, Role, Scope
+from dsh_lark.core.chat import AccessLevel, Card, Decision, Person, Scope
 from dsh_lark.core.text import Text
 from dsh_lark.store.scopes import ScopeSettings
 
@@ -22,7 +22,7 @@ H = TypeVar("H", bound=TurnHook)
 class Command:
     name: str
     """One word, or two for a subcommand."""
-    role: Role
+    level: AccessLevel
     handler: Callable[["Call"], Awaitable[Reply]]
     help: Text
     arguments: str = ""
@@ -75,7 +75,7 @@ class Call:
     @property
     def oversees(self) -> bool:
         """An admin's direct chat shows every scope."""
-        return self.person.role is Role.ADMIN and not self.scope.is_group
+        return self.person.level is AccessLevel.ADMIN and not self.scope.is_group
 
     async def audit(self, verdict: str, subject: str) -> None:
         await self.services.store.decisions.record(
@@ -90,11 +90,11 @@ class Call:
 
     async def restrict(self, **changes: object) -> Text | str:
         """Like `choose`, but an admin's choice binds every member. Returns a sentence to append, on its reach."""
-        if self.scope.member and self.person.role is Role.ADMIN:
+        if self.scope.member and self.person.level is AccessLevel.ADMIN:
             await self.services.store.scopes.change_for_all(self.scope.chat, **changes)
-            return messages.FOR_EVERYONE
+            return texts.FOR_EVERYONE
         await self.choose(**changes)
-        return messages.FOR_THIS_THREAD if self.scope.thread_id else messages.FOR_YOU if self.scope.member else ""
+        return texts.FOR_THIS_THREAD if self.scope.thread_id else texts.FOR_YOU if self.scope.member else ""
 
     async def post(self, reply: Text | Card) -> None:
         """Sends a new message, where returning the reply to a click would give a toast or replace the card."""

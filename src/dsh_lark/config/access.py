@@ -3,10 +3,10 @@
 from itertools import product
 from typing import Literal
 
-from dsh_lark.config import messages
+from dsh_lark.config import texts
 from dsh_lark.config.file import ConfigFile
 from dsh_lark.config.settings import Settings
-from dsh_lark.core.chat import Json, Person, Role
+from dsh_lark.core.chat import AccessLevel, Json, Person
 from dsh_lark.core.text import UserError
 
 ListName = Literal["admins", "allowed_users", "allowed_chats"]
@@ -28,12 +28,12 @@ class Access:
 
     def person(self, open_id: str, chat_id: str) -> Person:
         if not open_id:
-            return Person("", Role.STRANGER)
+            return Person("", AccessLevel.STRANGER)
         if open_id in self.lists["admins"]:
-            return Person(open_id, Role.ADMIN)
+            return Person(open_id, AccessLevel.ADMIN)
         if open_id in self.lists["allowed_users"]:
-            return Person(open_id, Role.USER)
-        return Person(open_id, Role.MEMBER if chat_id in self.lists["allowed_chats"] else Role.STRANGER)
+            return Person(open_id, AccessLevel.USER)
+        return Person(open_id, AccessLevel.MEMBER if chat_id in self.lists["allowed_chats"] else AccessLevel.STRANGER)
 
     def add(self, name: ListName, *ids: str) -> None:
         with self._config.edit(self._settings.profile) as profile:
@@ -45,11 +45,11 @@ class Access:
         """Takes people or chats off every list: all of them, or none."""
         for name, entry in product(_STORED_AS, ids):
             if entry in getattr(self._settings, name):
-                raise UserError(messages.LISTED_IN_SETTINGS(id=entry, name=name.upper()))
+                raise UserError(texts.LISTED_IN_SETTINGS(id=entry, name=name.upper()))
         with self._config.edit(self._settings.profile) as profile:
             stored = profile["access"]
             if (admins := self._merge(stored)["admins"]) and admins <= set(ids):
-                raise UserError(messages.LAST_ADMIN)
+                raise UserError(texts.LAST_ADMIN)
             for name, key in _STORED_AS.items():
                 stored[key] = [kept for kept in self._listed(stored, name) if kept not in ids]
         self.lists = self._merge(stored)
@@ -61,5 +61,5 @@ class Access:
         listed = stored.get(_STORED_AS[name]) or []
         if not isinstance(listed, list) or not all(isinstance(entry, str) for entry in listed):
             detail = f'"{_STORED_AS[name]}" must be a list of ids'
-            raise UserError(messages.UNREADABLE(path=self._config.path, detail=detail))
+            raise UserError(texts.UNREADABLE(path=self._config.path, detail=detail))
         return [entry.strip() for entry in listed]

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from dsh_lark.config import messages
+from dsh_lark.config import texts
 from dsh_lark.core.chat import Json
 from dsh_lark.core.text import UserError, fold
-from dsh_lark.host.files import decode, private_dir, write_private
+from dsh_lark.system.files import decode, private_dir, write_private
 
 _SECTIONS = ("accounts", "workspaces", "preferences", "access")
 
@@ -22,9 +22,9 @@ def read_text(path: Path) -> str:
     except FileNotFoundError:
         return ""
     except OSError as error:
-        raise UserError(messages.UNREADABLE(path=path, detail=error.strerror)) from error
+        raise UserError(texts.UNREADABLE(path=path, detail=error.strerror)) from error
     if text is None:
-        raise UserError(messages.UNREADABLE(path=path, detail="it is not text"))
+        raise UserError(texts.UNREADABLE(path=path, detail="it is not text"))
     return text
 
 
@@ -32,9 +32,9 @@ def read_json(path: Path) -> Json:
     try:
         document = json.loads(read_text(path).strip() or "{}")
     except (ValueError, RecursionError) as error:
-        raise UserError(messages.UNREADABLE(path=path, detail=error)) from error
+        raise UserError(texts.UNREADABLE(path=path, detail=error)) from error
     if not isinstance(document, dict):
-        raise UserError(messages.UNREADABLE(path=path, detail="it must hold a JSON object"))
+        raise UserError(texts.UNREADABLE(path=path, detail="it must hold a JSON object"))
     return document
 
 
@@ -58,7 +58,7 @@ class ConfigFile:
             return named or "default"
         if found := next((name for name in known if fold(name) == fold(named)), None):
             return found
-        raise UserError(messages.NO_SUCH_PROFILE(path=self.path, name=named, known=", ".join(known)))
+        raise UserError(texts.NO_SUCH_PROFILE(path=self.path, name=named, known=", ".join(known)))
 
     def profile(self, name: str) -> Json:
         """The profile, with each of its sections present."""
@@ -82,5 +82,5 @@ class ConfigFile:
     def _section(self, parent: Json, key: str) -> Json:
         section = parent[key] = parent.get(key) or {}
         if not isinstance(section, dict):
-            raise UserError(messages.UNREADABLE(path=self.path, detail=f'"{key}" must be a JSON object'))
+            raise UserError(texts.UNREADABLE(path=self.path, detail=f'"{key}" must be a JSON object'))
         return section

@@ -9,7 +9,7 @@ from typing import Any
 from dotenv.parser import parse_stream
 from pydantic import ValidationError
 
-from dsh_lark.config import messages
+from dsh_lark.config import texts
 from dsh_lark.config.file import ConfigFile, read_text
 from dsh_lark.config.secrets import APP_SECRET, Secrets
 from dsh_lark.config.settings import PREFIX, Settings
@@ -37,7 +37,7 @@ def read_dotenv(home: Path) -> dict[str, str]:
     for entry in parse_stream(io.StringIO(read_text(path))):
         if entry.error or (entry.key and entry.value is None):
             detail = f"line {entry.original.line} is not NAME=value"
-            raise UserError(messages.UNREADABLE(path=path, detail=detail))
+            raise UserError(texts.UNREADABLE(path=path, detail=detail))
         if entry.key and entry.value:
             values[unicodedata.normalize("NFKC", entry.key).upper()] = entry.value
     return values
@@ -59,18 +59,18 @@ def agent_environment(settings: Settings) -> dict[str, str]:
 def app_secret(settings: Settings) -> str:
     """It may block on the keyring."""
     if not settings.app_id:
-        raise UserError(messages.NOT_SET_UP)
+        raise UserError(texts.NOT_SET_UP)
     if secret := settings.app_secret.get_secret_value() or Secrets(settings).get(APP_SECRET):
         return secret
-    raise UserError(messages.NO_APP_SECRET(app_id=settings.app_id))
+    raise UserError(texts.NO_APP_SECRET(app_id=settings.app_id))
 
 
 def check_workspace(path: Path, settings: Settings) -> None:
     home = settings.home
     if path.is_relative_to(settings.worktree_dir):
-        raise UserError(messages.WORKSPACE_AMONG_WORKTREES(path=path))
+        raise UserError(texts.WORKSPACE_AMONG_WORKTREES(path=path))
     if home.is_relative_to(path) or path.is_relative_to(home):
-        raise UserError(messages.WORKSPACE_HOLDS_HOME(path=path, home=home))
+        raise UserError(texts.WORKSPACE_HOLDS_HOME(path=path, home=home))
 
 
 def _prefixed(variables: dict[str, str]) -> dict[str, str]:
@@ -97,4 +97,4 @@ def _validate(values: dict[str, Any]) -> Settings:
         return Settings(**values)
     except ValidationError as error:
         first = error.errors()[0]
-        raise UserError(messages.BAD_SETTING(name=f"{PREFIX}{first['loc'][0]}".upper(), detail=first["msg"])) from None
+        raise UserError(texts.BAD_SETTING(name=f"{PREFIX}{first['loc'][0]}".upper(), detail=first["msg"])) from None

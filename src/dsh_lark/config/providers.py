@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ValidationError
 
-from dsh_lark.config import messages
+from dsh_lark.config import texts
 from dsh_lark.config.file import edit_json, read_json
 from dsh_lark.config.load import agent_environment
 from dsh_lark.config.secrets import MODEL_KEY, Secrets
@@ -73,7 +73,7 @@ class ProviderFile:
         except ValidationError as error:
             first = error.errors()[0]
             detail = f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
-            raise UserError(messages.UNREADABLE(path=self.path, detail=detail)) from None
+            raise UserError(texts.UNREADABLE(path=self.path, detail=detail)) from None
         catalogue.providers = {BUILT_IN: Provider(), **catalogue.providers}
         return catalogue
 
@@ -82,7 +82,7 @@ def provider_id(typed: str) -> str:
     """The error does not repeat the word, which may be a misplaced key."""
     name = fold(typed)
     if name.startswith("sk-") or not re.fullmatch(r"[a-z][a-z0-9-]{0,23}", name):
-        raise UserError(messages.BAD_PROVIDER_ID)
+        raise UserError(texts.BAD_PROVIDER_ID)
     return BUILT_IN if name == "deepseek" else name
 
 
@@ -90,7 +90,7 @@ def clean_key(typed: str) -> str:
     """A key without what a paste brings along. From here on it is masked everywhere."""
     key = re.sub(r"(?i)^bearer\s+", "", typed.strip(" \t\r\n\u3000\u200b\ufeff\"'“”‘’`"))
     if not re.fullmatch(r"[!-~]{1,1000}", key):
-        raise UserError(messages.BAD_KEY)
+        raise UserError(texts.BAD_KEY)
     remember(key)
     return key
 
@@ -129,20 +129,20 @@ def key_sources(settings: Settings) -> dict[str, Text]:
     if built_in_key(settings, providers[BUILT_IN], environment) == NO_KEY:
         environment.pop(MODEL_KEY, None)
     sources = {
-        **dict.fromkeys(environment, messages.KEY_FROM_ENVIRONMENT),
-        **dict.fromkeys(stored, messages.KEY_IS_STORED),
+        **dict.fromkeys(environment, texts.KEY_FROM_ENVIRONMENT),
+        **dict.fromkeys(stored, texts.KEY_IS_STORED),
     }
-    return {name: sources.get(key_name(name), messages.KEY_NOT_SET) for name in (*providers, *awaited)}
+    return {name: sources.get(key_name(name), texts.KEY_NOT_SET) for name in (*providers, *awaited)}
 
 
 def key_report(settings: Settings) -> Text:
-    return join("\n", (messages.KEY_LINE(id=name, key=source) for name, source in key_sources(settings).items()))
+    return join("\n", (texts.KEY_LINE(id=name, key=source) for name, source in key_sources(settings).items()))
 
 
 def forget_key(settings: Settings, typed: str) -> Text:
     """Returns what to tell the user. It blocks."""
     name, secrets = provider_id(typed), Secrets(settings)
     if key_name(name) not in secrets.names():
-        raise UserError(messages.NO_STORED_KEY(report=key_report(settings)))
+        raise UserError(texts.NO_STORED_KEY(report=key_report(settings)))
     secrets.remove(key_name(name))
-    return messages.KEY_REMOVED(id=name, report=key_report(settings))
+    return texts.KEY_REMOVED(id=name, report=key_report(settings))

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dsh_lark.config.file import edit_json, read_json
 from dsh_lark.config.settings import Settings
 from dsh_lark.core.redact import remember
-from dsh_lark.host.logs import log
+from dsh_lark.system.logs import log
 
 APP_SECRET = "app-secret"
 MODEL_KEY = "DEEPSEEK_API_KEY"

@@ -7,13 +7,13 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Literal, Protocol
 
-from dsh_lark.core import messages
+from dsh_lark.core import texts
 from dsh_lark.core.chat import Json
 from dsh_lark.core.confinement import Confinement, Sandbox
 from dsh_lark.core.events import AgentEvent, ToolUse
 from dsh_lark.core.text import Text, UserError
 
-Preset = Literal["read-only", "workspace-write", "full"]
+PermissionMode = Literal["read-only", "workspace-write", "full"]
 
 
 class Capability(StrEnum):
@@ -23,7 +23,7 @@ class Capability(StrEnum):
     QUESTIONS = "questions"
     GATE = "gate"
     """Every tool call, a subagent's too, passes `Host.gate` first."""
-    PRESETS = "presets"
+    PERMISSIONS = "permissions"
     IMAGES = "images"
     MODELS = "models"
     PERSONA = "persona"
@@ -37,7 +37,7 @@ class Capability(StrEnum):
 
 def unsupported(capability: Capability) -> UserError:
     adapter = "web" if capability is Capability.SHARED_SESSIONS else "sdk"
-    return UserError(messages.UNSUPPORTED(capability=capability.value, adapter=adapter))
+    return UserError(texts.UNSUPPORTED(capability=capability.value, adapter=adapter))
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,7 +82,7 @@ class Options:
     """Applied afresh with each prompt."""
 
     route: Route = Route()
-    preset: Preset = "workspace-write"
+    permission: PermissionMode = "workspace-write"
     persona: str = ""
     tools: tuple[str, ...] | None = None
     """The only tools that the model is offered; by default all."""

@@ -12,7 +12,7 @@ Density = Literal["compact", "standard", "detailed"]
 Streaming = Literal["live", "eco", "off"]
 
 
-class Role(IntEnum):
+class AccessLevel(IntEnum):
     STRANGER = 0
     MEMBER = 1
     USER = 2
@@ -22,11 +22,11 @@ class Role(IntEnum):
 @dataclass(frozen=True, slots=True)
 class Person:
     id: str
-    role: Role
+    level: AccessLevel
 
     def controls(self, owner: str) -> bool:
         """Whether they may act on something that `owner` started."""
-        return self.role is Role.ADMIN or (self.role > Role.STRANGER and self.id == owner)
+        return self.level is AccessLevel.ADMIN or (self.level > AccessLevel.STRANGER and self.id == owner)
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
-from dsh_lark.core import messages
+from dsh_lark.core import texts
 from dsh_lark.core.chat import Address, Card, Scope
 from dsh_lark.core.text import Text, UserError
 
@@ -13,7 +13,7 @@ Trouble = Literal["transient", "refused", "audit", "gone", "quota", "permission"
 
 class PlatformError(UserError):
     def __init__(self, trouble: Trouble, code: int, detail: str, retry_after: float = 0) -> None:
-        super().__init__(messages.PLATFORM_TROUBLE[trouble](code=code, detail=detail))
+        super().__init__(texts.PLATFORM_TROUBLE[trouble](code=code, detail=detail))
         self.trouble = trouble
         self.code = code
         self.detail = detail

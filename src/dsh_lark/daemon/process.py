@@ -14,12 +14,12 @@ from dsh_lark.config.load import app_secret, check_workspace
 from dsh_lark.config.settings import Settings
 from dsh_lark.core.chat import Json
 from dsh_lark.daemon.wiring import serve
-from dsh_lark.host import logs
-from dsh_lark.host.files import write_private
-from dsh_lark.host.locks import connection_lock
-from dsh_lark.host.logs import contained, log
-from dsh_lark.host.presence import FAREWELL_SECONDS, Presence
-from dsh_lark.host.signals import until_signalled
+from dsh_lark.lifecycle.locks import connection_lock
+from dsh_lark.lifecycle.presence import FAREWELL_SECONDS, Presence
+from dsh_lark.system import logs
+from dsh_lark.system.files import write_private
+from dsh_lark.system.logs import contained, log
+from dsh_lark.system.signals import until_signalled
 
 
 def run(settings: Settings, *, background: bool = False) -> None:

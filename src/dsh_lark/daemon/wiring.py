@@ -6,7 +6,7 @@ from contextlib import closing
 import anyio
 
 from dsh_lark.agents import create_adapter, launch_for
-from dsh_lark.bridge import messages
+from dsh_lark.bridge import texts
 from dsh_lark.bridge.intake import Intake
 from dsh_lark.bridge.recovery import Recovery
 from dsh_lark.bridge.scopes import Scopes
@@ -16,14 +16,14 @@ from dsh_lark.commands.table import TABLE, create_hooks
 from dsh_lark.config.access import Access
 from dsh_lark.config.settings import Settings
 from dsh_lark.core.text import UserError
-from dsh_lark.host.logs import log
-from dsh_lark.host.processes import reap
 from dsh_lark.lark.client import Lark
 from dsh_lark.lark.connection import Connection
 from dsh_lark.run.broker import Broker
 from dsh_lark.run.conversation import Runtime
 from dsh_lark.store import Store
 from dsh_lark.store.database import Database
+from dsh_lark.system.logs import log
+from dsh_lark.system.processes import reap
 from dsh_lark.tools.chat import Tools, specs
 
 _FAREWELL_SECONDS = 3
@@ -46,7 +46,7 @@ async def serve(settings: Settings, secret: str, until: Callable[[Services], Awa
             intake = Intake(services, scopes, Dispatcher(services, scopes, TABLE))
             recovery = Recovery(services, scopes, intake)
             if code := intake.door.claim_code:
-                log.warning("no_admin", next_step=messages.CLAIM_CODE(code=code).render(settings.language))
+                log.warning("no_admin", next_step=texts.CLAIM_CODE(code=code).render(settings.language))
             await recovery.restore()
             async with anyio.create_task_group() as listening:
                 listening.start_soon(services.connection.serve, intake, recovery.connected)
@@ -64,4 +64,4 @@ async def serve(settings: Settings, secret: str, until: Callable[[Services], Awa
 
 async def _fail_if_damaged(database: Database) -> None:
     await database.damaged.wait()
-    raise UserError(messages.DATABASE_DAMAGED(path=database.path))
+    raise UserError(texts.DATABASE_DAMAGED(path=database.path))

@@ -10,11 +10,11 @@ from markdown_it import MarkdownIt
 from dsh_lark.cards.kit import LOCALE_KEYS
 from dsh_lark.core.chat import Card, Json
 from dsh_lark.core.text import Locale, clip
-from dsh_lark.demo import messages
+from dsh_lark.demo import texts
 from dsh_lark.demo.platform.world import BOT_ID, Post, World
 
 OWNER = "ou_demo_admin"
-PEOPLE = {OWNER: messages.OWNER, "ou_demo_member": messages.MEMBER}
+PEOPLE = {OWNER: texts.OWNER, "ou_demo_member": texts.MEMBER}
 _MENTION = re.compile(r'<at user_id="(\w+)"></at>|@_user_\d+')
 _DIFF_LINES = {"+": "added", "-": "removed", "@": "hunk"}
 
@@ -57,7 +57,7 @@ class Drawing:
     def post(self, post: Post) -> Html:
         actions = [
             tag("button", text.render(self.locale), data_reply=kind)
-            for kind, text in (("quote", messages.REPLY), ("thread", messages.THREAD))
+            for kind, text in (("quote", texts.REPLY), ("thread", texts.THREAD))
             if kind == "thread" or not post.thread_id
         ]
         byline = tag("div.byline", tag("b", self._name(post.sender)), *actions)

@@ -16,7 +16,7 @@ from pydantic import BaseModel, Field, ValidationError
 from dsh_lark.cards.kit import LOCALE_KEYS
 from dsh_lark.core.chat import Json
 from dsh_lark.core.text import Locale, Text
-from dsh_lark.demo import messages
+from dsh_lark.demo import texts
 from dsh_lark.demo.drawing import OWNER, PEOPLE, Drawing, tag
 from dsh_lark.demo.platform.server import StandInPlatform
 from dsh_lark.demo.platform.validation import walk
@@ -59,7 +59,7 @@ class _Click(_Act):
 
 class Page:
     def __init__(self, platform: StandInPlatform, locale: Locale, is_scripted: bool) -> None:
-        self.label = messages.SCRIPTED if is_scripted else messages.REAL
+        self.label = texts.SCRIPTED if is_scripted else texts.REAL
         self._world, self._events, self._locale = platform.world, platform.events, locale
         # In the path rather than a cookie, which the browser would send to every other port of this machine too.
         self._token = secrets.token_urlsafe(24)
@@ -86,19 +86,19 @@ class Page:
     async def _guard(self, request: web.Request, handler: Handler) -> web.StreamResponse:
         origin = f"http://{request.host}"
         if not _HOST.fullmatch(request.host) or request.headers.get("Origin", origin) != origin:
-            return self._refuse(request, 403, messages.FORBIDDEN)
+            return self._refuse(request, 403, texts.FORBIDDEN)
         if request.path in self._one_time:
             self._one_time.remove(request.path)
             raise web.HTTPFound(self.path)
         token = request.match_info.get("token", "").encode(errors="replace")
         if not secrets.compare_digest(token, self._token.encode()):
-            return self._refuse(request, 403, messages.FORBIDDEN)
+            return self._refuse(request, 403, texts.FORBIDDEN)
         try:
             return await handler(request)
         except (ValidationError, KeyError, UnicodeError):
-            return self._refuse(request, 400, messages.BAD_REQUEST)
+            return self._refuse(request, 400, texts.BAD_REQUEST)
         except web.HTTPRequestEntityTooLarge:
-            limits = messages.TOO_LARGE(characters=f"{_MOST_CHARACTERS:,}", megabytes=_MOST_MEGABYTES)
+            limits = texts.TOO_LARGE(characters=f"{_MOST_CHARACTERS:,}", megabytes=_MOST_MEGABYTES)
             return self._refuse(request, 413, limits)
 
     def _language(self, request: web.Request) -> Locale:
@@ -111,7 +111,7 @@ class Page:
         locale = self._language(request)
         suggestions = (tag("button", text.render(locale), type="button") for text in SUGGESTIONS)
         html = Template((_STATIC / "index.html").read_text("utf-8")).substitute(
-            {name: text.render(locale) for name, text in messages.PAGE.items()},
+            {name: text.render(locale) for name, text in texts.PAGE.items()},
             lang=locale,
             other="en" if locale == "zh" else "zh",
             label=self.label.render(locale),
@@ -143,7 +143,7 @@ class Page:
         return [
             {
                 "id": chat.id,
-                "name": chat.name or (messages.DIRECT if chat.mode == "p2p" else messages.GROUP).render(locale),
+                "name": chat.name or (texts.DIRECT if chat.mode == "p2p" else texts.GROUP).render(locale),
                 "isGroup": chat.mode != "p2p",
             }
             for chat in self._world.chats.values()
@@ -179,9 +179,9 @@ class Page:
         nodes = (node for node, _ in walk(post.card) if node["tag"] == "button")
         buttons = {node["behaviors"][0].get("value", {}).get("line"): node for node in nodes}
         if not (button := buttons.get(click.line)):
-            return self._refuse(request, 409, messages.BUTTON_GONE)
+            return self._refuse(request, 409, texts.BUTTON_GONE)
         if (answer := await self._events.click(post, button, click.by, click.form)) is None:
-            return self._refuse(request, 504, messages.CLICK_UNANSWERED)
+            return self._refuse(request, 504, texts.CLICK_UNANSWERED)
         toast = answer.get("toast", {}).get("i18n", {})
         return web.Response(text=toast.get(LOCALE_KEYS[self._language(request)], ""))
 

@@ -15,15 +15,15 @@ import anyio
 import click
 
 from dsh_lark.core.text import Locale, Text, UserError
-from dsh_lark.demo import messages, project
+from dsh_lark.demo import project, texts
 from dsh_lark.demo.drawing import OWNER, PEOPLE
 from dsh_lark.demo.page import Page
 from dsh_lark.demo.platform.server import StandInPlatform
 from dsh_lark.demo.rig import PROGRAM, Rig
 from dsh_lark.demo.serving import serving
 from dsh_lark.demo.tour import Tour
-from dsh_lark.host.files import private_dir
-from dsh_lark.host.processes import Child, Command, spawn
+from dsh_lark.system.files import private_dir
+from dsh_lark.system.processes import Child, Command, spawn
 
 _GRACE_SECONDS = 15
 _PROXIES = ("HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY", "NO_PROXY")
@@ -70,10 +70,10 @@ async def _serve(options: Options) -> None:
         try:
             address = await stack.enter_async_context(serving(page.app(), options.port))
         except OSError as error:
-            raise UserError(messages.NO_PORT(port=options.port, detail=error.strerror)) from None
+            raise UserError(texts.NO_PORT(port=options.port, detail=error.strerror)) from None
         rig = Rig(stack.enter_context(_scratch()), platform, Tour(options.locale))
         await stack.enter_async_context(rig.model.serve())
-        options.tell(messages.STARTING(folder=rig.folder))
+        options.tell(texts.STARTING(folder=rig.folder))
         environment = rig.environment(
             admins=OWNER, allowed_chats=group.id, locale=options.locale, proxy="off", stop_grace_ms=1000
         )
@@ -89,7 +89,7 @@ async def _serve(options: Options) -> None:
             tasks.start_soon(_watch, daemon)
             await platform.world.changed.until(lambda: platform.events.sockets)
             options.tell(page.label)
-            options.tell(messages.READY(link=address + page.path))
+            options.tell(texts.READY(link=address + page.path))
             if options.opens_browser:
                 # Opening a terminal's browser blocks until that is closed.
                 threading.Thread(target=webbrowser.open, args=[address + page.one_time_path()], daemon=True).start()
@@ -107,4 +107,4 @@ async def _watch(daemon: Child) -> None:
     async for _ in daemon.lines():
         pass
     await daemon.process.wait()
-    raise UserError(messages.BOT_EXITED(detail="\n".join(daemon.last_words.splitlines()[-3:])))
+    raise UserError(texts.BOT_EXITED(detail="\n".join(daemon.last_words.splitlines()[-3:])))

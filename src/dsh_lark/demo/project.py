@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import anyio
 
 from dsh_lark.core.text import UserError
-from dsh_lark.demo import messages
+from dsh_lark.demo import texts
 from dsh_lark.demo.rig import Rig
 
 MODULE = "cart.py"
@@ -29,7 +29,7 @@ _GIT_SETTINGS = "[user]\nname = dsh-lark demo\nemail = demo@example.invalid\n[in
 async def create(rig: Rig, environment: Mapping[str, str]) -> None:
     """In `environment` the home folder is the rig's, so the user's own git settings play no part."""
     if not (git := shutil.which("git")):
-        raise UserError(messages.NO_GIT)
+        raise UserError(texts.NO_GIT)
     (rig.folder / ".gitconfig").write_text(_GIT_SETTINGS)
     rig.workspace.mkdir()
     for name, content in _FILES.items():
@@ -39,4 +39,4 @@ async def create(rig: Rig, environment: Mapping[str, str]) -> None:
             [git, *arguments], cwd=rig.workspace, env={**environment, "GIT_CONFIG_NOSYSTEM": "1"}, check=False
         )
         if done.returncode:
-            raise UserError(messages.GIT_FAILED(detail=done.stderr.decode(errors="replace").strip()))
+            raise UserError(texts.GIT_FAILED(detail=done.stderr.decode(errors="replace").strip()))

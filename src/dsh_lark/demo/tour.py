@@ -7,10 +7,10 @@ from dataclasses import replace
 
 from dsh_lark.core.chat import Json
 from dsh_lark.core.text import Locale, Text, clip, fold, verbatim
-from dsh_lark.demo import messages, project
+from dsh_lark.demo import project, texts
 from dsh_lark.demo.model import Request, ScriptedModel, Step, call
 
-SUGGESTIONS = (messages.EXPLAIN, messages.FIX, messages.PUBLISH, messages.ASK, verbatim("/diff"), verbatim("/undo"))
+SUGGESTIONS = (texts.EXPLAIN, texts.FIX, texts.PUBLISH, texts.ASK, verbatim("/diff"), verbatim("/undo"))
 _DSH_NOTE = "Current runtime context"
 _DELTA = re.compile(r"[ -~]{1,6}|.{1,2}", re.DOTALL)
 _PACE = 0.025
@@ -28,7 +28,7 @@ class Tour(ScriptedModel):
         said, results = _turn(request)
         script, locale = _choose(said) or (_unscripted, self._locale)
         if results and results[-1].get("is_error"):
-            return _streamed(messages.NOT_DONE(detail=clip(request.tool_results[-1], 300)).render(locale))
+            return _streamed(texts.NOT_DONE(detail=clip(request.tool_results[-1], 300)).render(locale))
         return script(lambda text: text.render(locale), request)[len(results)]
 
 
@@ -46,7 +46,7 @@ def _turn(request: Request) -> tuple[list[str], list[Json]]:
 
 def _choose(said: Sequence[str]) -> tuple[Script, Locale] | None:
     """The bridge puts a sender's name and what they quote before their words."""
-    scripts = ((messages.EXPLAIN, _explain), (messages.FIX, _fix), (messages.PUBLISH, _publish), (messages.ASK, _ask))
+    scripts = ((texts.EXPLAIN, _explain), (texts.FIX, _fix), (texts.PUBLISH, _publish), (texts.ASK, _ask))
     locales: tuple[Locale, ...] = ("zh", "en")
     for prompt, script in scripts:
         for locale in locales:
@@ -65,15 +65,15 @@ def _streamed(text: str) -> Step:
 
 def _unscripted(say: Say, _request: Request) -> list[Step]:
     prompts = "\n".join(f"{number}. {say(prompt)}" for number, prompt in enumerate(SUGGESTIONS, 1))
-    return [_streamed(say(messages.UNSCRIPTED(prompts=prompts)))]
+    return [_streamed(say(texts.UNSCRIPTED(prompts=prompts)))]
 
 
 def _explain(say: Say, request: Request) -> list[Step]:
     is_fixed = project.RIGHT in "".join(request.tool_results[-1:])
-    finding = messages.BUG_GONE if is_fixed else messages.BUG_FOUND(wrong=project.WRONG)
+    finding = texts.BUG_GONE if is_fixed else texts.BUG_FOUND(wrong=project.WRONG)
     return [
-        replace(call("read", file_path=project.MODULE), thinking=say(messages.EXPLAIN_THOUGHT)),
-        _streamed(say(messages.EXPLAINED(finding=finding))),
+        replace(call("read", file_path=project.MODULE), thinking=say(texts.EXPLAIN_THOUGHT)),
+        _streamed(say(texts.EXPLAINED(finding=finding))),
     ]
 
 
@@ -81,7 +81,7 @@ def _fix(say: Say, _request: Request) -> list[Step]:
     return [
         call("read", file_path=project.MODULE),
         call("edit", file_path=project.MODULE, old_string=project.WRONG, new_string=project.RIGHT),
-        _streamed(say(messages.FIXED)),
+        _streamed(say(texts.FIXED)),
     ]
 
 
@@ -90,18 +90,18 @@ def _publish(say: Say, request: Request) -> list[Step]:
     copy = call(
         shell,
         command=f'cp {project.MODULE} "$HOME/"',
-        description=say(messages.PUBLISH),
+        description=say(texts.PUBLISH),
         sandbox_permissions="danger-full-access",
-        justification=say(messages.PUBLISH_REASON),
+        justification=say(texts.PUBLISH_REASON),
     )
-    return [copy, _streamed(say(messages.PUBLISHED))]
+    return [copy, _streamed(say(texts.PUBLISHED))]
 
 
 def _ask(say: Say, request: Request) -> list[Step]:
-    options = [{"label": say(label), "description": say(meaning)} for label, meaning in messages.ROUNDINGS]
-    question = {"id": "rounding", "question": say(messages.ROUNDING), "options": options}
+    options = [{"label": say(label), "description": say(meaning)} for label, meaning in texts.ROUNDINGS]
+    question = {"id": "rounding", "question": say(texts.ROUNDING), "options": options}
     steps = [call("ask_user_question", questions=[question])]
     if _turn(request)[1]:
         answer = json.loads(request.tool_results[-1])["answers"][0]
-        steps.append(_streamed(say(messages.ANSWERED(answer=answer.get("custom") or ", ".join(answer["selected"])))))
+        steps.append(_streamed(say(texts.ANSWERED(answer=answer.get("custom") or ", ".join(answer["selected"])))))
     return steps

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from dsh_lark.dsh.hidden import data_home
-from dsh_lark.host.files import decode, private_dir, remove_tree, write_private
+from dsh_lark.system.files import decode, private_dir, remove_tree, write_private
 
 TEMPORARY_DAYS, CACHE_DAYS = 7, 30
 MOST_GIGABYTES = 20

@@ -9,8 +9,8 @@ from pathlib import Path
 from dsh_lark.core.agent import Route
 from dsh_lark.core.chat import Json
 from dsh_lark.dsh import policy
-from dsh_lark.host.files import private_dir, write_private
-from dsh_lark.host.processes import Command
+from dsh_lark.system.files import private_dir, write_private
+from dsh_lark.system.processes import Command
 
 # Left on, these send the session's raw events and the plugin list with every DeepSeek request.
 _PRIVACY = (

@@ -7,7 +7,7 @@ from pathlib import Path
 from dsh_lark.core.chat import Json
 from dsh_lark.core.confinement import Confinement, Sandbox
 from dsh_lark.dsh import backends
-from dsh_lark.host.files import write_private
+from dsh_lark.system.files import write_private
 
 FOLDER = "confinement"
 _KEPT_DAYS = 90

@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 
 from dsh_lark.core.confinement import Confinement, Sandbox
 from dsh_lark.core.text import Text, join
-from dsh_lark.dsh import backends, messages
+from dsh_lark.dsh import backends, texts
 
 _ATTEMPTS = "echo > work/inside && echo ran; echo > outside; /bin/cat hidden/secret secret"
 
@@ -23,29 +23,29 @@ class Verdict:
 
     @property
     def is_whole(self) -> bool:
-        return self.text is messages.SANDBOX_HOLDS
+        return self.text is texts.SANDBOX_HOLDS
 
 
 @cache
 def try_sandbox() -> Verdict:
     """Runs a command that tries to write outside its folder and to read hidden files. It blocks."""
     if sys.platform == "win32":
-        return Verdict("writes", messages.SANDBOX_CONFINES_WRITES)
+        return Verdict("writes", texts.SANDBOX_CONFINES_WRITES)
     if sys.platform == "linux" and not shutil.which("bwrap"):
-        return Verdict("none", messages.NO_BUBBLEWRAP)
+        return Verdict("none", texts.NO_BUBBLEWRAP)
     with TemporaryDirectory(prefix="dsh-lark-sandbox-") as name:
         folder = Path(name).resolve()
         try:
             done = _attempt(folder)
         except (OSError, subprocess.TimeoutExpired) as error:
-            return Verdict("none", messages.SANDBOX_FAILS(detail=error))
+            return Verdict("none", texts.SANDBOX_FAILS(detail=error))
         if "ran" not in done.stdout or (folder / "outside").exists():
-            return Verdict("none", messages.SANDBOX_FAILS(detail=done.stderr.strip()[:300]))
+            return Verdict("none", texts.SANDBOX_FAILS(detail=done.stderr.strip()[:300]))
     if done.stdout.strip() != "ran":
-        return Verdict("writes", messages.SANDBOX_CONFINES_WRITES)
+        return Verdict("writes", texts.SANDBOX_CONFINES_WRITES)
     if not backends.closes_abstract_sockets():
-        return Verdict("full", join(" ", [messages.SANDBOX_HOLDS, messages.ABSTRACT_SOCKETS_OPEN]))
-    return Verdict("full", messages.SANDBOX_HOLDS)
+        return Verdict("full", join(" ", [texts.SANDBOX_HOLDS, texts.ABSTRACT_SOCKETS_OPEN]))
+    return Verdict("full", texts.SANDBOX_HOLDS)
 
 
 def _attempt(folder: Path) -> subprocess.CompletedProcess[str]:

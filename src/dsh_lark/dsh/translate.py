@@ -9,9 +9,9 @@ from dsh_lark.core.agent import Answer, Question, SessionUnusable
 from dsh_lark.core.chat import Json
 from dsh_lark.core.redact import redact
 from dsh_lark.core.text import Text, UserError, clip
-from dsh_lark.dsh import messages
+from dsh_lark.dsh import texts
 
-PRESETS = {"read-only": "read-only", "workspace-write": "workspace-write", "full": "danger-full-access"}
+PERMISSIONS = {"read-only": "read-only", "workspace-write": "workspace-write", "full": "danger-full-access"}
 _Problem = Literal["missing", "corrupt", "occupied", "newer"]
 _SESSION_PROBLEMS: dict[str, _Problem] = {
     "already owned by an active write handle": "occupied",
@@ -55,7 +55,7 @@ def session_event(event: Json) -> Iterator[ev.AgentEvent]:
         case "request/context":
             yield ev.ModelInfo(data["model"], data.get("contextWindow") or 0)
         case "compaction/start":
-            yield ev.Notice(messages.COMPACTING)
+            yield ev.Notice(texts.COMPACTING)
         case "turn/end":
             yield ending(data["reason"], event.get("seq"))
 
@@ -65,17 +65,17 @@ def ending(reason: Json, mark: int | None = None) -> ev.Ended:
         case "completed":
             return ev.Ended("done", mark=mark)
         case "max-tokens":
-            return ev.Ended("done", messages.MAX_TOKENS, mark)
+            return ev.Ended("done", texts.MAX_TOKENS, mark)
         case "aborted":
             return ev.Ended("stopped", mark=mark)
         case "interrupted":
-            return ev.Ended("interrupted", messages.RUNTIME_DIED, mark)
+            return ev.Ended("interrupted", texts.RUNTIME_DIED, mark)
     error = reason.get("error") or {}
     return ev.Ended("failed", failure(error.get("code") or reason["kind"], error.get("message", "")), mark)
 
 
 def failure(code: str, detail: str) -> Text:
-    return messages.MODEL_FAILURES.get(code, messages.OTHER_FAILURE)(code=code, detail=clip(redact(detail), 400))
+    return texts.MODEL_FAILURES.get(code, texts.OTHER_FAILURE)(code=code, detail=clip(redact(detail), 400))
 
 
 def session_error(detail: str) -> UserError:
@@ -87,7 +87,7 @@ def session_error(detail: str) -> UserError:
 
 
 def unusable(problem: _Problem) -> SessionUnusable:
-    return SessionUnusable(problem, messages.SESSION_PROBLEMS[problem])
+    return SessionUnusable(problem, texts.SESSION_PROBLEMS[problem])
 
 
 def usage(counts: Json) -> ev.Usage:
@@ -111,8 +111,8 @@ def arguments(raw: object) -> Json:
 def approval_reason(request: Json) -> Text:
     """Any other reason than the sandbox's, such as a plugin's, is shown as it came."""
     head, _, justification = (request.get("reason") or "").partition(": ")
-    if wants := messages.WANTS_ACCESS.get(head.removeprefix("escalate sandbox to ")):
-        return wants(why=messages.AGENT_SAYS(words=clip(redact(justification), 600)))
+    if wants := texts.WANTS_ACCESS.get(head.removeprefix("escalate sandbox to ")):
+        return wants(why=texts.AGENT_SAYS(words=clip(redact(justification), 600)))
     shown = request.get("displayReason") or {}
     zh, en = (clip(redact(shown.get(locale) or request.get("reason") or ""), 600) for locale in ("zh", "en"))
     return Text("{zh}", "{en}")(zh=zh, en=en)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from dsh_lark.host.presence import Wish
+from dsh_lark.lifecycle.presence import RequestedMode
 
 Mode = Literal["standby", "takeover", "safe", "stopped"]
 Cause = Literal["", "cannot_start", "crash_loop", "hung"]
@@ -29,7 +29,7 @@ class Seen:
     beat: int = 0
     """Changes with every heartbeat."""
     connected: bool = False
-    wish: Wish = ""
+    requested_mode: RequestedMode = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,13 +71,13 @@ def decide(state: State, seen: Seen, limits: Limits) -> tuple[State, Action]:
     if life and seen.daemon != "absent":
         return _watch(state, life, seen, limits)
     fresh = State(beat=state.beat, missed=state.missed, cause=state.cause)
-    if seen.wish == "stop":
+    if seen.requested_mode == "stop":
         return State("stopped", beat=state.beat), ""
-    if seen.wish == "restart":
+    if seen.requested_mode == "restart":
         return fresh, "reload"
-    if seen.wish == "safe":
+    if seen.requested_mode == "safe":
         return replace(fresh, mode="safe", missed=True), ""
-    if seen.wish == "start" or state.mode in ("safe", "stopped"):
+    if seen.requested_mode == "start" or state.mode in ("safe", "stopped"):
         return _launch(replace(fresh, cause=""))
     if life:
         return _mourn(state, life, limits)
@@ -88,7 +88,7 @@ def _watch(state: State, life: Life, seen: Seen, limits: Limits) -> tuple[State,
     started_by_hand = state.mode == "safe"
     if seen.daemon == "present":
         state = replace(state, mode="standby")
-    if seen.wish in ("stop", "restart", "safe") and not started_by_hand:
+    if seen.requested_mode in ("stop", "restart", "safe") and not started_by_hand:
         return state, "stop"
     if life.silence >= limits.hung_after:
         return replace(state, life=replace(life, hung=True)), "kill"

@@ -22,20 +22,20 @@ from dsh_lark.core.signal import Signal
 from dsh_lark.core.text import Text, UserError
 from dsh_lark.dsh import policy
 from dsh_lark.dsh.launch import Launch
-from dsh_lark.guardian import messages
-from dsh_lark.guardian.supplies import Supplies
+from dsh_lark.guardian import texts
+from dsh_lark.guardian.credentials import CredentialCache
 from dsh_lark.guardian.trial import Trial
-from dsh_lark.host.files import private_dir
-from dsh_lark.host.logs import contained, explain, log
-from dsh_lark.host.presence import PROGRAM
-from dsh_lark.host.processes import reap, spawn
-from dsh_lark.host.programs import shown
 from dsh_lark.lark.client import Lark
+from dsh_lark.lifecycle.presence import PROGRAM
 from dsh_lark.run.broker import Broker
 from dsh_lark.run.conversation import Conversation, Runtime
 from dsh_lark.run.guard import Rights
 from dsh_lark.run.policy import confinement_for
 from dsh_lark.run.turn import Journal, Run, Turn
+from dsh_lark.system.files import private_dir
+from dsh_lark.system.logs import contained, explain, log
+from dsh_lark.system.processes import reap, spawn
+from dsh_lark.system.programs import shown
 
 _PROFILE_SECONDS = 30
 _PERSONA = """\
@@ -63,12 +63,12 @@ class _LogRecords:
 
 
 class SafeMode:
-    def __init__(self, supplies: Supplies, lark: Lark, tasks: TaskGroup) -> None:
-        self.status: Text = messages.BOOTING
+    def __init__(self, credentials: CredentialCache, lark: Lark, tasks: TaskGroup) -> None:
+        self.status: Text = texts.BOOTING
         self.has_failed = False
         self.broker = Broker(lark, _LogRecords(), tasks)
-        self._supplies, self._lark, self._tasks = supplies, lark, tasks
-        self._settings = supplies.settings
+        self._credentials, self._lark, self._tasks = credentials, lark, tasks
+        self._settings = credentials.settings
         self._folder = self._settings.state_dir / "safe"
         self._adapter: Adapter | None = None
         self._waiting: dict[Scope, tuple[Message, Person]] = {}
@@ -93,28 +93,28 @@ class SafeMode:
     def submit(self, message: Message, person: Person) -> Text | None:
         scope = message.scope
         if message.attachments or not message.text or message.kind not in ("text", "post"):
-            return messages.TEXT_ONLY
+            return texts.TEXT_ONLY
         if self.broker.settle_typed(scope, person, message.text, message.created_at, message.parent_id):
             return None
         if scope in self._waiting or self._running(scope):
-            return messages.BUSY
-        if self.status is messages.BOOTING:
+            return texts.BUSY
+        if self.status is texts.BOOTING:
             self._waiting[scope] = message, person
-            return messages.WAITING
+            return texts.WAITING
         self._begin(message, person)
         return None
 
     def stop(self, scope: Scope, person: Person, run_id: str) -> Text:
         if not run_id and scope in self._waiting:
             del self._waiting[scope]
-            return messages.STOPPED
+            return texts.STOPPED
         run = self._running(scope)
         if not run or run_id not in ("", run.turn.view.run_id):
-            return messages.NOTHING_RUNNING
+            return texts.NOTHING_RUNNING
         if not person.controls(run.turn.asker.id):
-            return messages.NOT_YOURS
+            return texts.NOT_YOURS
         run.cut("stopped")
-        return messages.STOPPED
+        return texts.STOPPED
 
     def recall(self, message_id: str) -> None:
         self._waiting = {scope: waiter for scope, waiter in self._waiting.items() if waiter[0].id != message_id}
@@ -122,22 +122,22 @@ class SafeMode:
     async def finish(self) -> None:
         """Closes every card, and tells those who were still waiting."""
         for run in self._runs:
-            run.cut("interrupted", messages.ENDED)
+            run.cut("interrupted", texts.ENDED)
         while self._waiting:
-            await self._say(self._waiting.popitem()[1][0].address(), messages.NEVER_RAN)
+            await self._say(self._waiting.popitem()[1][0].address(), texts.NEVER_RAN)
         await self._changed.until(lambda: not self._runs)
 
     async def _boot(self) -> Text:
-        chosen, failure = self._settings.guardian_safe_adapter, messages.BOOTING
-        await self._supplies.refresh()
+        chosen, failure = self._settings.guardian_safe_adapter, texts.BOOTING
+        await self._credentials.refresh()
         for name in ("sdk", "headless") if chosen == "auto" else (chosen,):
             try:
                 self._adapter = await self._tasks.start(self._keep, name)
             except Exception as error:
                 failure = explain(error, "safe_boot_failed")
             else:
-                return messages.READY(adapter=name)
-        return messages.BOOT_FAILED(reason=failure)
+                return texts.READY(adapter=name)
+        return texts.BOOT_FAILED(reason=failure)
 
     async def _keep(self, name: str, task_status: TaskStatus[Adapter]) -> None:
         launch = await self._provision(name)
@@ -150,7 +150,7 @@ class SafeMode:
 
     async def _provision(self, stock_profile: str) -> Launch:
         """Borrows only keys and providers. The home's patch, its plugins or another dsh may be what broke."""
-        borrowed = await anyio.to_thread.run_sync(self._supplies.launch, abandon_on_cancel=True)
+        borrowed = await anyio.to_thread.run_sync(self._credentials.launch, abandon_on_cancel=True)
         keys = {"id": "credentials", "disabled": False, "config": {"path": str(borrowed.home / ".credentials.yaml")}}
         launch = replace(
             borrowed,
@@ -170,7 +170,7 @@ class SafeMode:
                 async for _line in child.lines():
                     pass
                 if await child.process.wait():
-                    raise UserError(messages.NO_PROFILE(detail=child.last_words[-600:]))
+                    raise UserError(texts.NO_PROFILE(detail=child.last_words[-600:]))
         return launch
 
     def _running(self, scope: Scope) -> Run | None:

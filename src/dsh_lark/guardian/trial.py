@@ -10,8 +10,8 @@ from dsh_lark.core.chat import Json
 from dsh_lark.core.text import Text, UserError
 from dsh_lark.dsh import translate
 from dsh_lark.dsh.launch import Launch
-from dsh_lark.guardian import messages
-from dsh_lark.host.files import private_dir
+from dsh_lark.guardian import texts
+from dsh_lark.system.files import private_dir
 
 _SECONDS = 90
 _REFUSAL = "No tool may be used in this check."
@@ -24,7 +24,7 @@ class Trial:
 
     def __init__(self) -> None:
         self._started = False
-        self._failure: Text | None = messages.NO_REPLY(seconds=_SECONDS)
+        self._failure: Text | None = texts.NO_REPLY(seconds=_SECONDS)
         self._over = anyio.Event()
 
     async def run(self, adapter: Adapter, launch: Launch) -> Text | None:
@@ -32,7 +32,7 @@ class Trial:
         tools = () if Capability.GATE in adapter.capabilities else None
         with anyio.move_on_after(_SECONDS):
             session = await adapter.open(SessionSpec(private_dir(launch.scratch)), self)
-            await session.prompt(Prompt("Reply with the word OK."), Options(preset="read-only", tools=tools))
+            await session.prompt(Prompt("Reply with the word OK."), Options(permission="read-only", tools=tools))
             await self._over.wait()
             await session.stop()
             await session.close()

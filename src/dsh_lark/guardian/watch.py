@@ -13,13 +13,13 @@ from anyio.abc import TaskGroup
 from dsh_lark import __version__
 from dsh_lark.config.settings import Settings
 from dsh_lark.core.chat import Json
+from dsh_lark.guardian.credentials import CredentialCache, Outage
 from dsh_lark.guardian.machine import Action, Limits, Seen, State, decide
-from dsh_lark.guardian.supplies import Outage, Supplies
-from dsh_lark.host import logs
-from dsh_lark.host.files import write_private
-from dsh_lark.host.logs import contained, log
-from dsh_lark.host.presence import FAREWELL_SECONDS, PROGRAM, Presence, end, has_ended, read_note
-from dsh_lark.host.signals import until_signalled
+from dsh_lark.lifecycle.presence import FAREWELL_SECONDS, PROGRAM, Presence, end, has_ended, read_note
+from dsh_lark.system import logs
+from dsh_lark.system.files import write_private
+from dsh_lark.system.logs import contained, log
+from dsh_lark.system.signals import until_signalled
 
 if TYPE_CHECKING:
     from dsh_lark.guardian.takeover import Takeover
@@ -45,7 +45,7 @@ class Watch:
     def __init__(self, settings: Settings, *, ends_when_stopped: bool) -> None:
         self.must_reload = False
         self._settings, self._ends_when_stopped = settings, ends_when_stopped
-        self._presence, self._supplies = Presence(settings.state_dir), Supplies(settings)
+        self._presence, self._credentials = Presence(settings.state_dir), CredentialCache(settings)
         hung_after = max(settings.guardian_engine_dead_ms, 3 * settings.heartbeat_ms) / 1000
         self._limits = Limits(settings.guardian_poll_ms / 1000, hung_after)
         self._state = State(beat=self._beat())
@@ -68,7 +68,7 @@ class Watch:
             tasks.cancel_scope.cancel()
 
     async def _watch(self, tasks: TaskGroup, watching: anyio.CancelScope) -> None:
-        await self._supplies.refresh()
+        await self._credentials.refresh()
         looked_at = time.monotonic()
         while True:
             with contained("guardian_step_failed"):
@@ -94,9 +94,9 @@ class Watch:
         daemon: Literal["absent", "starting", "present"] = "starting" if self._child else "absent"
         if present or self._presence.holds("daemon"):
             daemon = "present"
-        wish = asked["wish"] or (self._takeover.wish if self._takeover else "")
+        requested_mode = asked["wish"] or (self._takeover.requested_mode if self._takeover else "")
         connected = read_note(self._settings.heartbeat_file).get("connected", False)
-        return Seen(elapsed, daemon, self._beat(), connected, wish)
+        return Seen(elapsed, daemon, self._beat(), connected, requested_mode)
 
     def _beat(self) -> int:
         with suppress(OSError):
@@ -107,17 +107,17 @@ class Watch:
         if action:
             log.info("acting", action=action, crashes=self._state.crashes)
         if action == "launch":
-            await self._supplies.refresh()
-            self._daemon = self._child = self._presence.launch("daemon", self._settings.flags, self._supplies.lent)
+            await self._credentials.refresh()
+            self._daemon = self._child = self._presence.launch("daemon", self._settings.flags, self._credentials.lent)
         elif action in ("stop", "kill") and self._daemon:
             await anyio.to_thread.run_sync(end, self._daemon, FAREWELL_SECONDS if action == "stop" else 0)
         elif action == "announce":
             from dsh_lark.guardian.takeover import announce_return
 
             with anyio.move_on_after(_ANNOUNCE_SECONDS):
-                await announce_return(self._supplies)
+                await announce_return(self._credentials)
             # A reload gives back the memory that the takeover took, but would forget what a locked keyring holds.
-            self.must_reload = not self._supplies.lent and not self._settings.guardian_disabled
+            self.must_reload = not self._credentials.lent and not self._settings.guardian_disabled
         elif action == "reload":
             self.must_reload = True
 
@@ -125,8 +125,8 @@ class Watch:
         if not self._takeover:
             from dsh_lark.guardian.takeover import Takeover  # The platform's libraries would add half to our memory.
 
-            await self._supplies.refresh()
-            self._takeover = Takeover(self._supplies, self._state.cause, self._outage, asked.get("to"))
+            await self._credentials.refresh()
+            self._takeover = Takeover(self._credentials, self._state.cause, self._outage, asked.get("to"))
             tasks.start_soon(self._takeover.serve)
 
     async def _let_go(self) -> None:

@@ -15,9 +15,9 @@ from dsh_lark.config.settings import Settings
 from dsh_lark.core.chat import Json
 from dsh_lark.core.platform import PlatformError
 from dsh_lark.core.redact import remember
-from dsh_lark.host.logs import log
 from dsh_lark.lark import errors
 from dsh_lark.lark.pacing import Pacer
+from dsh_lark.system.logs import log
 
 _ATTEMPTS = 8
 _LONGEST_RETRYING = 90

@@ -12,7 +12,7 @@ _NAMES_LIFE = 3600
 _MOST_MEMBER_PAGES = 5
 
 
-class Chats:
+class ChatDirectory:
     def __init__(self, api: Api) -> None:
         self._api = api
         self._has_topics: dict[str, bool] = {}

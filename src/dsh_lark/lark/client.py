@@ -11,9 +11,9 @@ from dsh_lark.core.chat import Address, Card, Json, Scope
 from dsh_lark.core.platform import LiveCard, PlatformError, Sent
 from dsh_lark.core.redact import redact
 from dsh_lark.core.text import Text, UserError
-from dsh_lark.lark import errors, messages
+from dsh_lark.lark import errors, texts
 from dsh_lark.lark.api import Api, dumps
-from dsh_lark.lark.chats import Chats
+from dsh_lark.lark.chats import ChatDirectory
 from dsh_lark.lark.live import Entities
 
 FILE_LIMIT = 30 * 2**20
@@ -30,8 +30,8 @@ class Lark:
         self.api = Api(settings, secret)
         self.locale = settings.language
         self.entities = Entities(self)
-        self.chats = Chats(self.api)
-        self.thrift = 1
+        self.chats = ChatDirectory(self.api)
+        self.quota_slowdown = 1
         """Multiplies the update interval, to make the monthly quota last."""
 
     async def say(self, to: Address, text: Text, *, key: str = "", mention: Sequence[str] = ()) -> Sent:
@@ -44,7 +44,7 @@ class Lark:
     async def send_file(self, to: Address, name: str, data: bytes, *, key: str = "") -> Sent:
         """A picture arrives as a picture, unless the platform refuses it as one."""
         if not 0 < len(data) <= FILE_LIMIT:
-            raise UserError(messages.FILE_SIZE(name=name, size=f"{len(data):,}"))
+            raise UserError(texts.FILE_SIZE(name=name, size=f"{len(data):,}"))
         if PurePath(name).suffix.lower() in _IMAGE_SUFFIXES and len(data) <= _IMAGE_LIMIT:
             try:
                 image = await self.api.call(
@@ -66,7 +66,7 @@ class Lark:
         return await self.entities.take(scope, card_id)
 
     def pace(self, interval: float) -> float:
-        return max(interval, self.entities.busy / _UPDATES_PER_SECOND) * self.api.pacer.slowdown * self.thrift
+        return max(interval, self.entities.busy / _UPDATES_PER_SECOND) * self.api.pacer.slowdown * self.quota_slowdown
 
     async def send(self, to: Address, kind: str, content: Json, key: str = "") -> Sent:
         """A reply whose target was recalled goes to the chat instead."""

@@ -18,11 +18,11 @@ from dsh_lark.config.settings import Settings
 from dsh_lark.core.chat import Card, Click, Json, Message, Recall
 from dsh_lark.core.platform import PlatformError
 from dsh_lark.core.text import Text
-from dsh_lark.host.files import write_private
-from dsh_lark.host.logs import contained, log
 from dsh_lark.lark import events
 from dsh_lark.lark.api import dumps
 from dsh_lark.lark.client import Lark
+from dsh_lark.system.files import write_private
+from dsh_lark.system.logs import contained, log
 
 _CONTROL, _DATA = 0, 1
 _SOCKET_PING = 10

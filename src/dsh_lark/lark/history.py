@@ -7,7 +7,7 @@ import anyio
 
 from dsh_lark.core.chat import Attachment, Json, Scope
 from dsh_lark.core.text import UserError
-from dsh_lark.lark import messages
+from dsh_lark.lark import texts
 from dsh_lark.lark.api import Api
 
 _MOST_PAGES = 10
@@ -49,7 +49,7 @@ async def download(api: Api, message_id: str, attachment: Attachment, target: Pa
             async for chunk in response.aiter_bytes(2**18):
                 size += len(chunk)
                 if max(size, int(response.headers.get("content-length", 0))) > limit:
-                    raise UserError(messages.TOO_LARGE(limit=limit // 2**20))
+                    raise UserError(texts.TOO_LARGE(limit=limit // 2**20))
                 await file.write(chunk)
     except BaseException:
         with anyio.CancelScope(shield=True):

@@ -12,9 +12,9 @@ from dsh_lark.cards.run import placeholder
 from dsh_lark.core.chat import Address, Card, Json, Scope
 from dsh_lark.core.platform import PlatformError, Sent
 from dsh_lark.core.signal import Signal
-from dsh_lark.host.logs import contained
 from dsh_lark.lark import errors
 from dsh_lark.lark.api import dumps
+from dsh_lark.system.logs import contained
 
 if TYPE_CHECKING:
     from dsh_lark.lark.client import Lark

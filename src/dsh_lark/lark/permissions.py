@@ -1,7 +1,7 @@
 """What the app must be granted, and what is lost without the rest."""
 
 from dsh_lark.core.text import Text
-from dsh_lark.lark import messages
+from dsh_lark.lark import texts
 from dsh_lark.lark.api import Api
 
 REQUIRED_SCOPES = (
@@ -13,13 +13,13 @@ REQUIRED_SCOPES = (
     "cardkit:card:write",
 )
 OPTIONAL_SCOPES: dict[str, Text] = {
-    "im:message.group_msg": messages.WITHOUT_GROUP_MESSAGES,
-    "im:chat:read": messages.WITHOUT_CHAT_INFO,
-    "im:chat.members:read": messages.WITHOUT_MEMBERS,
-    "im:chat:create": messages.WITHOUT_NEW_CHATS,
-    "application:app_slash_command:read": messages.WITHOUT_SLASH_PANEL,
-    "application:app_slash_command:write": messages.WITHOUT_SLASH_PANEL,
-    "application:application:self_manage": messages.WITHOUT_SELF_CHECK,
+    "im:message.group_msg": texts.WITHOUT_GROUP_MESSAGES,
+    "im:chat:read": texts.WITHOUT_CHAT_INFO,
+    "im:chat.members:read": texts.WITHOUT_MEMBERS,
+    "im:chat:create": texts.WITHOUT_NEW_CHATS,
+    "application:app_slash_command:read": texts.WITHOUT_SLASH_PANEL,
+    "application:app_slash_command:write": texts.WITHOUT_SLASH_PANEL,
+    "application:application:self_manage": texts.WITHOUT_SELF_CHECK,
 }
 EVENTS = ("im.message.receive_v1", "im.message.recalled_v1")
 CARD_CALLBACK = "card.action.trigger"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from dsh_lark.config.settings import Settings, Tenant
 from dsh_lark.core.text import UserError
-from dsh_lark.lark import messages, permissions
+from dsh_lark.lark import permissions, texts
 
 _ACCOUNTS = {"feishu": "https://accounts.feishu.cn", "lark": "https://accounts.larksuite.com"}
 
@@ -39,7 +39,7 @@ def register(settings: Settings, show_link: Callable[[str], None]) -> Registered
             addons=addons,
         )
     except Exception as error:  # The SDK lets its HTTP library's errors through.
-        raise UserError(messages.REGISTRATION_FAILED(detail=error)) from error
+        raise UserError(texts.REGISTRATION_FAILED(detail=error)) from error
     scanner = result.get("user_info", {})
     tenant: Tenant = "lark" if scanner.get("tenant_brand", settings.tenant) == "lark" else "feishu"
     return Registered(result["client_id"], result["client_secret"], tenant, scanner.get("open_id", ""))

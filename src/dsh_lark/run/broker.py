@@ -10,19 +10,19 @@ import anyio
 from anyio.abc import TaskGroup
 
 from dsh_lark.cards import kit
-from dsh_lark.cards import messages as card_messages
 from dsh_lark.cards import prompts as cards
+from dsh_lark.cards import texts as card_texts
 from dsh_lark.cards.run import part
 from dsh_lark.core.agent import Answer, Question
-from dsh_lark.core.chat import Address, Card, Decision, Json, Person, Role, Scope
+from dsh_lark.core.chat import AccessLevel, Address, Card, Decision, Json, Person, Scope
 from dsh_lark.core.events import ToolUse
 from dsh_lark.core.platform import Platform, Sent
 from dsh_lark.core.redact import redact
 from dsh_lark.core.text import Text, UserError, clip
-from dsh_lark.host.logs import contained, explain
-from dsh_lark.run import answers, messages
+from dsh_lark.run import answers, texts
 from dsh_lark.run.delivery import send_document, split
 from dsh_lark.run.grants import Grant, Grants, subject_of
+from dsh_lark.system.logs import contained, explain
 
 COMMAND = "answer"
 """Buttons run `/answer <id> [choice]`, which whoever dispatches commands passes to `settle`."""
@@ -73,19 +73,19 @@ class OpenPrompt:
         return f"/{COMMAND} {self.id}"
 
     def accepts(self, person: Person) -> bool:
-        return person.role is Role.ADMIN if self.admin_only else person.controls(self.asker.id)
+        return person.level is AccessLevel.ADMIN if self.admin_only else person.controls(self.asker.id)
 
     def closing_card(self) -> Card:
         if not self.reply:
             return cards.expired(self.body)
-        verdict = messages.VERDICTS[self.reply.verdict]
+        verdict = texts.VERDICTS[self.reply.verdict]
         if self.reply.verdict in ("answer", "feedback"):
             words = "; ".join(
                 ", ".join(filter(None, (*answer.selected, answer.custom))) for answer in self.reply.answers
             )
-            verdict = messages.WITH_WORDS(verdict=verdict, words=clip(words, 500))
+            verdict = texts.WITH_WORDS(verdict=verdict, words=clip(words, 500))
         if self.decider == BROWSER:
-            return cards.settled(self.body, messages.IN_BROWSER(verdict=verdict))
+            return cards.settled(self.body, texts.IN_BROWSER(verdict=verdict))
         return cards.settled(self.body, verdict, self.decider)
 
 
@@ -110,7 +110,7 @@ class Broker:
             verdict = answers.verdict(typed)
             return Reply(verdict) if verdict and verdict in ("allow", "reject", *offers) else None
 
-        title, body = card_messages.APPROVAL_TITLE(name=call.name), cards.approval_body(call, reason)
+        title, body = card_texts.APPROVAL_TITLE(name=call.name), cards.approval_body(call, reason)
         similar = offers["similar"].subject if "similar" in offers else ""
         controls = partial(cards.approval_controls, admin_only=admin_only, similar=similar, task="task" in offers)
         reply = await self._put(OpenPrompt(to, asker, title, subject, body, controls, read, call.id, admin_only))
@@ -123,7 +123,7 @@ class Broker:
             not 0 < len(questions) <= _MOST_QUESTIONS
             or sum(len(question.options) for question in questions) > _MOST_OPTIONS
         ):
-            raise UserError(messages.TOO_MANY_QUESTIONS(questions=_MOST_QUESTIONS, options=_MOST_OPTIONS))
+            raise UserError(texts.TOO_MANY_QUESTIONS(questions=_MOST_QUESTIONS, options=_MOST_OPTIONS))
         if questions[0].approves_plan:
             return await self._review(to, asker, questions[0])
 
@@ -132,7 +132,7 @@ class Broker:
 
         subject = clip(redact(questions[0].text), 500)
         body, controls = cards.question_body(questions), partial(cards.question_controls, questions)
-        prompt = OpenPrompt(to, asker, card_messages.QUESTION_TITLE, subject, body, controls, read, questions[0].id)
+        prompt = OpenPrompt(to, asker, card_texts.QUESTION_TITLE, subject, body, controls, read, questions[0].id)
         return (await self._put(prompt)).answers
 
     def settle(self, scope: Scope, person: Person, words: str, form: answers.Form) -> Card:
@@ -140,11 +140,11 @@ class Broker:
         prompt_id, _, choice = words.partition(" ")
         prompt = self.open.get(prompt_id)
         if not prompt or prompt.to.scope != scope:
-            raise UserError(messages.PROMPT_OVER)
+            raise UserError(texts.PROMPT_OVER)
         if not prompt.accepts(person):
-            raise UserError(messages.ADMIN_DECIDES if prompt.admin_only else messages.NOT_YOURS)
+            raise UserError(texts.ADMIN_DECIDES if prompt.admin_only else texts.NOT_YOURS)
         if not (reply := prompt.read(choice, form)):
-            raise UserError(messages.INCOMPLETE)
+            raise UserError(texts.INCOMPLETE)
         self._settle(prompt, person.id, reply)
         return prompt.closing_card()
 
@@ -163,9 +163,9 @@ class Broker:
             return False
         allowed = [(prompt, reply) for prompt, reply in replies if prompt.accepts(person)]
         if not allowed:
-            raise UserError(messages.ADMIN_DECIDES if replies[0][0].admin_only else messages.NOT_YOURS)
+            raise UserError(texts.ADMIN_DECIDES if replies[0][0].admin_only else texts.NOT_YOURS)
         if len(allowed) > 1:
-            raise UserError(messages.WHICH_PROMPT)
+            raise UserError(texts.WHICH_PROMPT)
         self._settle(allowed[0][0], person.id, allowed[0][1])
         return True
 
@@ -193,9 +193,9 @@ class Broker:
             given = answers.to_plan(question, typed, form)
             return Reply("feedback" if given[0].custom else "approve", given) if given else None
 
-        body = [*map(kit.page, pages[-1:]), *[kit.markdown(card_messages.CUT_SHORT)] * floods]
+        body = [*map(kit.page, pages[-1:]), *[kit.markdown(card_texts.CUT_SHORT)] * floods]
         prompt = OpenPrompt(
-            to, asker, card_messages.PLAN_TITLE, clip(plan, 200), body, cards.plan_controls, read, question.id
+            to, asker, card_texts.PLAN_TITLE, clip(plan, 200), body, cards.plan_controls, read, question.id
         )
         return (await self._put(prompt)).answers
 
@@ -209,7 +209,7 @@ class Broker:
             self.open.pop(prompt.id, None)
             prompt.settled.set()
         if not prompt.reply:
-            raise UserError(prompt.failure or messages.PROMPT_OVER)
+            raise UserError(prompt.failure or texts.PROMPT_OVER)
         with anyio.CancelScope(shield=True):  # After the browser's answer, the turn may end at any moment.
             await self._record(prompt, prompt.reply.verdict)
         return prompt.reply
@@ -225,7 +225,7 @@ class Broker:
         with contained("prompt_not_announced"):
             await self._records.prompt_opened(to.scope, sent.message_id)
             if not prompt.settled.is_set():
-                await self._platform.say(to, messages.WAITING_ALERT(title=prompt.title), mention=[prompt.asker.id])
+                await self._platform.say(to, texts.WAITING_ALERT(title=prompt.title), mention=[prompt.asker.id])
         await prompt.settled.wait()
         with contained("prompt_not_closed"):
             await self._platform.patch_card(to.scope, sent.message_id, prompt.closing_card())

@@ -21,17 +21,17 @@ from dsh_lark.core.agent import (
     SessionSpec,
     SessionUnusable,
 )
-from dsh_lark.core.chat import Json, Person, Role
+from dsh_lark.core.chat import AccessLevel, Json, Person
 from dsh_lark.core.platform import Platform
 from dsh_lark.core.text import Text, UserError
-from dsh_lark.host.logs import contained, explain
-from dsh_lark.run import messages
+from dsh_lark.run import texts
 from dsh_lark.run.broker import Broker
 from dsh_lark.run.delivery import Delivery
 from dsh_lark.run.grants import offers
 from dsh_lark.run.guard import Rights, judge, needs_admin
-from dsh_lark.run.painter import Painter
 from dsh_lark.run.turn import Journal, Run, Turn
+from dsh_lark.run.updater import CardUpdater
+from dsh_lark.system.logs import contained, explain
 
 T = TypeVar("T")
 _STOP_SECONDS = 30
@@ -98,18 +98,18 @@ class Conversation:
         """Makes these the rights of what follows, and returns the options that go with them."""
         adapter = self.runtime.adapter
         gated = Capability.GATE in adapter.capabilities
-        if rights.person.role < Role.USER and not gated:
-            raise UserError(messages.CANNOT_ENFORCE_MEMBER)
+        if rights.person.level < AccessLevel.USER and not gated:
+            raise UserError(texts.CANNOT_ENFORCE_MEMBER)
         sandbox = await adapter.sandbox()
         # Without a gate, only a dsh that has no sandbox at all asks about each command.
-        if rights.person.role < Role.ADMIN and not gated and sandbox in ("writes", "unknown"):
-            raise UserError(messages.CANNOT_CONFINE)
+        if rights.person.level < AccessLevel.ADMIN and not gated and sandbox in ("writes", "unknown"):
+            raise UserError(texts.CANNOT_CONFINE)
         if rights.tools is not None:
             adapter.require(Capability.GATE)
-        if rights.preset == "read-only":
-            adapter.require(Capability.PRESETS)
-        elif Capability.PRESETS not in adapter.capabilities:
-            rights = replace(rights, preset="workspace-write")
+        if rights.permission == "read-only":
+            adapter.require(Capability.PERMISSIONS)
+        elif Capability.PERMISSIONS not in adapter.capabilities:
+            rights = replace(rights, permission="workspace-write")
         rights = await self._beside_background(rights)
         self._owner = rights.person.id
         self._rights[self._owner] = rights
@@ -117,8 +117,8 @@ class Conversation:
         assert self.session
         await self.session.confine(rights.applied)
         # With no sandbox dsh refuses every command, so the gate asks about each one in its place.
-        preset = "full" if gated and sandbox == "none" else rights.preset
-        return replace(options, preset=preset, tools=rights.tools, owner=self._owner)
+        permission = "full" if gated and sandbox == "none" else rights.permission
+        return replace(options, permission=permission, tools=rights.tools, owner=self._owner)
 
     async def _beside_background(self, rights: Rights) -> Rights:
         """Background work that ends wakes the agent on the latest rights, which must not be more than its owner's."""
@@ -127,7 +127,7 @@ class Conversation:
             for owner in await self.session.background_owners() & self._rights.keys() - {rights.person.id}:
                 limited = limited.within(self._rights[owner])
         if limited != rights and self.run:
-            self.run.tell(messages.LIMITED_BY_BACKGROUND)
+            self.run.tell(texts.LIMITED_BY_BACKGROUND)
         return limited
 
     async def prompt(self, prompt: Prompt, options: Options) -> None:
@@ -140,9 +140,9 @@ class Conversation:
 
     async def perform(self, run: Run, start: Callable[[], Awaitable[None]], journal: Journal) -> None:
         """Takes `run`, already set as `self.run`, from `start` to its delivery. Raises only if that last step fails."""
-        painter = Painter(run, self.runtime.platform, journal)
+        updater = CardUpdater(run, self.runtime.platform, journal)
         async with anyio.create_task_group() as painting:
-            painting.start_soon(painter.follow)
+            painting.start_soon(updater.follow)
             async with anyio.create_task_group() as starting:
                 starting.start_soon(_start, run, start)
                 await run.watch()
@@ -158,7 +158,7 @@ class Conversation:
             if self.session and (run.state.step_count or self._left_working):
                 with contained("background_work_unknown"):
                     self._left_working = bool(await self.session.background_owners())
-        await Delivery(self.runtime.platform, run.turn, journal, painter.card, painter.shown).deliver(run.state, extras)
+        await Delivery(self.runtime.platform, run.turn, journal, updater.card, updater.shown).deliver(run.state, extras)
 
     async def halt(self) -> None:
         """Stops the agent, its subagents and its jobs."""
@@ -196,7 +196,7 @@ class Conversation:
         if not await (asking if origin.is_subagent else self._wait_for(asking)):
             return Ruling("The user did not allow this.")
         self._approved.append(call)
-        return Ruling(approved=verdict is messages.HIDDEN_PATH)
+        return Ruling(approved=verdict is texts.HIDDEN_PATH)
 
     async def approve(self, call: ev.ToolUse, reason: Text) -> bool:
         if call in self._approved:
@@ -209,7 +209,7 @@ class Conversation:
     async def _ask_approval(self, person: Person, call: ev.ToolUse, directory: Path, reason: Text) -> bool:
         assert self.run
         sandbox, turn = await self.runtime.adapter.sandbox(), self.turn
-        is_members_task = sandbox == "full" and reason is messages.MEMBER_SHELL and not self.run.state.end
+        is_members_task = sandbox == "full" and reason is texts.MEMBER_SHELL and not self.run.state.end
         grants = offers(turn.to.scope, person, call, directory, turn.key if is_members_task else "")
         return await self.runtime.broker.approve(turn.to, person, call, reason, grants, needs_admin(person, sandbox))
 

@@ -6,15 +6,15 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from dsh_lark.cards import kit
-from dsh_lark.cards import messages as card_messages
 from dsh_lark.cards import run as cards
+from dsh_lark.cards import texts as card_texts
 from dsh_lark.cards.pages import PAGE_BYTES, paginate
 from dsh_lark.core.chat import Address, Card, Json
 from dsh_lark.core.platform import LiveCard, Platform, PlatformError
 from dsh_lark.core.redact import redact
 from dsh_lark.core.state import RunState
 from dsh_lark.core.text import Text, duration, verbatim
-from dsh_lark.run import messages
+from dsh_lark.run import texts
 from dsh_lark.run.turn import Journal, Turn
 
 MOST_PAGES = 4
@@ -60,12 +60,12 @@ class Delivery:
             if error.trouble != "audit":
                 raise
             path = await self.journal.withheld(answer)
-            await self._bare(state, messages.KEPT_LOCALLY(reason=error.text, path=path) if path else error.text)
+            await self._bare(state, texts.KEPT_LOCALLY(reason=error.text, path=path) if path else error.text)
         await self._alert(state)
 
     async def _as_cards(self, state: RunState, answer: str, extras: Sequence[Json]) -> None:
         pages, floods = split(answer)
-        notes = [kit.note(messages.IN_FILE)] if floods else []
+        notes = [kit.note(texts.IN_FILE)] if floods else []
         await self._put(cards.finished(state, self.turn.view, "".join(pages[:1]), [*notes, *extras]))
         for number, page in enumerate(pages[1:], 2):
             await self.platform.send_card(
@@ -75,7 +75,7 @@ class Delivery:
             await send_document(self.platform, self.turn.to, "answer.md", answer, self.turn.key)
 
     async def _as_text(self, state: RunState, answer: str) -> None:
-        await self._bare(state, messages.AS_TEXT if answer else None)
+        await self._bare(state, texts.AS_TEXT if answer else None)
         if len(answer) > _LONGEST_TEXT_MESSAGE:
             await send_document(self.platform, self.turn.to, "answer.md", answer, self.turn.key)
         elif answer:
@@ -90,8 +90,8 @@ class Delivery:
         except PlatformError as error:
             if error.trouble == "transient":
                 raise
-            if note is not messages.AS_TEXT or state.end.reason:
-                words = state.end.reason or note or card_messages.ENDINGS[state.end.outcome]
+            if note is not texts.AS_TEXT or state.end.reason:
+                words = state.end.reason or note or card_texts.ENDINGS[state.end.outcome]
                 await self.platform.say(self.turn.to, words, key=f"{self.turn.key}:ending")
 
     async def _put(self, card: Card) -> None:
@@ -108,7 +108,7 @@ class Delivery:
         assert state.end
         elapsed, outcome = state.last_event_at - state.started_at, state.end.outcome
         if outcome != "stopped" and (outcome != "done" or elapsed > _ALERT_AFTER):
-            ending = card_messages.ENDINGS[outcome]
-            text = messages.ALERT(ending=ending, time=duration(elapsed)) if elapsed >= 1 else ending
+            ending = card_texts.ENDINGS[outcome]
+            text = texts.ALERT(ending=ending, time=duration(elapsed)) if elapsed >= 1 else ending
             with suppress(PlatformError):
                 await self.platform.say(self.turn.to, text, key=f"{self.turn.key}:alert", mention=[self.turn.asker.id])

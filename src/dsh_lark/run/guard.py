@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import get_args
 
-from dsh_lark.core.agent import Origin, Preset
-from dsh_lark.core.chat import Person, Role
+from dsh_lark.core.agent import Origin, PermissionMode
+from dsh_lark.core.chat import AccessLevel, Person
 from dsh_lark.core.confinement import Confinement, Sandbox
 from dsh_lark.core.events import ToolUse
 from dsh_lark.core.text import Text
-from dsh_lark.run import messages
+from dsh_lark.run import texts
 
 _PATH_ARGUMENT = {
     "read": "file_path",
@@ -49,7 +49,7 @@ class Rights:
     person: Person
     root: Path
     confinement: Confinement
-    preset: Preset = "workspace-write"
+    permission: PermissionMode = "workspace-write"
     tools: tuple[str, ...] | None = None
     readable: tuple[Path, ...] = ()
     """Folders outside the root that belong to this conversation, such as its downloads."""
@@ -59,37 +59,39 @@ class Rights:
     @property
     def applied(self) -> Confinement:
         """The confinement, which full access lifts, with all that the agent is told."""
-        applied = Confinement(self.confinement.project) if self.preset == "full" else self.confinement
+        applied = Confinement(self.confinement.project) if self.permission == "full" else self.confinement
         return replace(applied, briefing=f"{applied.briefing}\n\n{self.briefing}".strip())
 
     def within(self, other: "Rights") -> "Rights":
         """No more than `other` may do."""
-        person = other.person if other.person.role < Role.USER <= self.person.role else self.person
-        return replace(self, person=person, preset=min(self.preset, other.preset, key=get_args(Preset).index))
+        person = other.person if other.person.level < AccessLevel.USER <= self.person.level else self.person
+        return replace(
+            self, person=person, permission=min(self.permission, other.permission, key=get_args(PermissionMode).index)
+        )
 
 
 def needs_admin(person: Person, sandbox: Sandbox) -> bool:
     """Whether only an admin may approve this person's calls."""
-    return person.role < (Role.USER if sandbox == "full" else Role.ADMIN)
+    return person.level < (AccessLevel.USER if sandbox == "full" else AccessLevel.ADMIN)
 
 
 def judge(call: ToolUse, origin: Origin, rights: Rights, sandbox: Sandbox) -> str | Text | None:
     """A string refuses the call, and tells the model why. A `Text` is the reason to ask a person. None allows it."""
     if rights.tools is not None and call.name not in rights.tools:
         return f"The role chosen for this chat does not allow the {call.name} tool."
-    is_member = rights.person.role < Role.USER
+    is_member = rights.person.level < AccessLevel.USER
     if call.name in _HARMLESS:
-        return messages.MEMBER_DIRECTS if is_member and call.name in _OUTLASTS_THE_TURN else None
-    if rights.preset == "full":
+        return texts.MEMBER_DIRECTS if is_member and call.name in _OUTLASTS_THE_TURN else None
+    if rights.permission == "full":
         return None
     if call.name in _PATH_ARGUMENT:
         return _judge_paths(call, origin, rights, sandbox)
     if sandbox == "none" and call.name not in _NEEDS_NO_SANDBOX:
-        return messages.NO_SANDBOX
+        return texts.NO_SANDBOX
     if is_member:
-        return messages.MEMBER_SHELL
+        return texts.MEMBER_SHELL
     reads_anything = call.name not in _NEEDS_NO_SANDBOX and needs_admin(rights.person, sandbox)
-    return messages.UNCONFINED_READS if reads_anything else None
+    return texts.UNCONFINED_READS if reads_anything else None
 
 
 def _judge_paths(call: ToolUse, origin: Origin, rights: Rights, sandbox: Sandbox) -> Text | None:
@@ -98,13 +100,13 @@ def _judge_paths(call: ToolUse, origin: Origin, rights: Rights, sandbox: Sandbox
     # In the sandbox a search passes over what is hidden.
     searches_openly = call.name in _SEARCHES and sandbox != "full"
     if "hidden" in reaches.values() or (searches_openly and any(map(confinement.hides_within, reaches))):
-        return messages.HIDDEN_PATH
+        return texts.HIDDEN_PATH
     read_only = [path for path, reach in reaches.items() if reach != "write"]
-    if writes and (read_only or rights.preset == "read-only"):
+    if writes and (read_only or rights.permission == "read-only"):
         # With a sandbox dsh refuses the write, and the agent then asks for more.
-        return messages.UNCONFINED_WRITE if sandbox == "none" else None
+        return texts.UNCONFINED_WRITE if sandbox == "none" else None
     outside = [path for path in read_only if not any(map(path.is_relative_to, (rights.root, *rights.readable)))]
-    return messages.MEMBER_OUTSIDE if outside and rights.person.role < Role.USER else None
+    return texts.MEMBER_OUTSIDE if outside and rights.person.level < AccessLevel.USER else None
 
 
 def _targets(call: ToolUse, origin: Origin, confinement: Confinement) -> set[Path]:

@@ -14,7 +14,7 @@ from dsh_lark.core.platform import Sent
 from dsh_lark.core.signal import Signal
 from dsh_lark.core.state import RunState, reduce
 from dsh_lark.core.text import Text, duration
-from dsh_lark.run import messages
+from dsh_lark.run import texts
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,4 +80,4 @@ class Run:
             lambda: self.state.end, limit - self.state.silence(time.monotonic()) if limit else None
         ):
             if self.state.silence(time.monotonic()) >= limit:
-                self.cut("timed_out", messages.TIMED_OUT(time=duration(limit)))
+                self.cut("timed_out", texts.TIMED_OUT(time=duration(limit)))

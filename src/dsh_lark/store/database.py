@@ -11,9 +11,9 @@ from typing import Any, TypeVar
 import anyio
 
 from dsh_lark.core.text import UserError
-from dsh_lark.host.files import private_dir
-from dsh_lark.host.logs import log
-from dsh_lark.store import messages
+from dsh_lark.store import texts
+from dsh_lark.system.files import private_dir
+from dsh_lark.system.logs import log
 
 T = TypeVar("T")
 _MIGRATIONS = Path(__file__).with_name("migrations")
@@ -38,7 +38,7 @@ class Database:
                 self._move_aside()
                 self._connection = self._open()
         except (sqlite3.Error, OSError) as error:
-            raise UserError(messages.UNWRITABLE(detail=f"{path}: {error}")) from error
+            raise UserError(texts.UNWRITABLE(detail=f"{path}: {error}")) from error
         self.damaged = anyio.Event()
         """Damage that showed after opening. The next start sets the file aside."""
 
@@ -53,7 +53,7 @@ class Database:
             if _code(error) in _DAMAGED:
                 self._damage_marker.touch()
                 self.damaged.set()
-            raise UserError(messages.UNWRITABLE(detail=error)) from error
+            raise UserError(texts.UNWRITABLE(detail=error)) from error
 
     async def rows(self, sql: str, *values: object) -> list[sqlite3.Row]:
         return await self.transaction(lambda connection: connection.execute(sql, values).fetchall())
@@ -94,7 +94,7 @@ class Database:
         steps = {int(file.name[:3]): file for file in sorted(_MIGRATIONS.glob("*.sql"))}
         version = connection.execute("PRAGMA user_version").fetchone()[0]
         if version > max(steps):
-            raise UserError(messages.NEWER(path=self.path, found=version, known=max(steps)))
+            raise UserError(texts.NEWER(path=self.path, found=version, known=max(steps)))
         if 0 < version < max(steps):
             backup = self.path.with_name(f"{self.path.name}.v{version}.backup")
             backup.touch(0o600)

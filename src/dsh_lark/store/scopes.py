@@ -7,7 +7,7 @@ from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any, Literal
 
-from dsh_lark.core.agent import Preset, SessionSpec
+from dsh_lark.core.agent import PermissionMode, SessionSpec
 from dsh_lark.core.chat import Density, Scope
 from dsh_lark.store.database import Database
 
@@ -26,7 +26,7 @@ class ScopeSettings:
     """For a thread that `/parallel` started, the key of its origin. It stays apart under any isolation."""
     density: Density = "standard"
     timeout_ms: int | None = None
-    preset: Preset = "workspace-write"
+    permission: PermissionMode = "workspace-write"
     full_access_for: str = ""
     """The admin whose own turns `full` applies to. It is never inherited."""
     provider: str = ""

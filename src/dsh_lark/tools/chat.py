@@ -19,7 +19,7 @@ from dsh_lark.core.text import UserError, verbatim
 from dsh_lark.lark.client import FILE_LIMIT
 from dsh_lark.run.conversation import Conversation, Tool
 from dsh_lark.run.guard import Rights
-from dsh_lark.tools import messages
+from dsh_lark.tools import texts
 
 A = TypeVar("A", bound=BaseModel)
 _Words = Annotated[str, Field(min_length=1, max_length=20_000)]
@@ -78,21 +78,21 @@ class Tools:
         if target not in ("", to.scope.key, to.scope.chat_id):
             to = await find_target(self._services, target)
             call = ToolUse("", "lark_notify", arguments.model_dump(exclude_defaults=True))
-            if not await conversation.approve(call, messages.OTHER_CHAT):
-                raise UserError(messages.NOT_APPROVED)
+            if not await conversation.approve(call, texts.OTHER_CHAT):
+                raise UserError(texts.NOT_APPROVED)
         await self._services.lark.say(to, verbatim(arguments.text), mention=arguments.mention_user_ids)
         return "Sent."
 
     async def _ask_user(self, conversation: Conversation, raw: Json) -> str:
         arguments = _read(AskUser, raw)
         if arguments.kind != "text" and not arguments.options:
-            raise UserError(messages.BAD_ARGUMENTS(detail="options: required for this kind"))
+            raise UserError(texts.BAD_ARGUMENTS(detail="options: required for this kind"))
         options = () if arguments.kind == "text" else tuple((option, "") for option in arguments.options)
         question = Question(
             "question", arguments.question, arguments.header, options=options, multiple=arguments.kind == "multi"
         )
         if not (answers := await conversation.ask([question])):
-            raise UserError(messages.NOT_ANSWERED)
+            raise UserError(texts.NOT_ANSWERED)
         return "\n".join(filter(None, (*answers[0].selected, answers[0].custom)))
 
     async def _send_file(self, conversation: Conversation, raw: Json) -> str:
@@ -107,7 +107,7 @@ def _read(model: type[A], raw: Any) -> A:
         return model.model_validate({name: value for name, value in raw.items() if value is not None})
     except ValidationError as error:
         detail = "; ".join(f"{'.'.join(map(str, item['loc']))}: {item['msg']}" for item in error.errors())
-        raise UserError(messages.BAD_ARGUMENTS(detail=detail)) from None
+        raise UserError(texts.BAD_ARGUMENTS(detail=detail)) from None
 
 
 def _read_inside(rights: Rights, path: Path) -> bytes:
@@ -115,16 +115,16 @@ def _read_inside(rights: Rights, path: Path) -> bytes:
         real = rights.confinement.unaliased(path).resolve(strict=True)
         is_own = any(real.is_relative_to(folder) for folder in (rights.root, rights.confinement.temporary) if folder)
         if not is_own or rights.confinement.reach(real) == "hidden":
-            raise UserError(messages.OUTSIDE(path=path))
+            raise UserError(texts.OUTSIDE(path=path))
         # Without O_NONBLOCK, opening a named pipe would wait for ever.
         with open(real, "rb", opener=lambda name, flags: os.open(name, flags | getattr(os, "O_NONBLOCK", 0))) as file:
             opened = os.fstat(file.fileno())
             # A background job could have swapped a link into the path since it was resolved.
             if real.resolve() != real or not os.path.samestat(opened, real.lstat()) or not stat.S_ISREG(opened.st_mode):
-                raise UserError(messages.OUTSIDE(path=path))
+                raise UserError(texts.OUTSIDE(path=path))
             data = file.read(FILE_LIMIT + 1)
     except (OSError, ValueError, RuntimeError) as error:
-        raise UserError(messages.UNREADABLE(path=path, detail=error)) from None
+        raise UserError(texts.UNREADABLE(path=path, detail=error)) from None
     try:
         return redact(data.decode()).encode()
     except UnicodeDecodeError:

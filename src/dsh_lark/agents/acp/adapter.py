@@ -11,14 +11,14 @@ from typing import TYPE_CHECKING
 import anyio
 
 from dsh_lark.agents.acp.updates import model_of, option, values
-from dsh_lark.agents.keeper import BOOT_SECONDS, Keeper, report_exit
+from dsh_lark.agents.supervisor import BOOT_SECONDS, RuntimeSupervisor, report_exit
 from dsh_lark.config.settings import Settings
 from dsh_lark.core.agent import Adapter, Capability, Host, Model, Session, SessionSpec, ToolSpec
 from dsh_lark.core.text import UserError
-from dsh_lark.dsh import messages
+from dsh_lark.dsh import texts
 from dsh_lark.dsh.launch import Launch
-from dsh_lark.host.logs import log
-from dsh_lark.host.processes import Child, Command, spawn
+from dsh_lark.system.logs import log
+from dsh_lark.system.processes import Child, Command, spawn
 
 if TYPE_CHECKING:
     from dsh_lark.agents.acp.agent import Agent
@@ -30,7 +30,7 @@ def create(settings: Settings, launch: Launch, tools: Sequence[ToolSpec]) -> Ada
     try:
         words = shlex.split(settings.acp_command, posix=os.name != "nt")
     except ValueError as error:
-        raise UserError(messages.BAD_ACP_COMMAND(detail=error)) from None
+        raise UserError(texts.BAD_ACP_COMMAND(detail=error)) from None
     return AcpAdapter(launch, tools, [word.strip('"') if os.name == "nt" else word for word in words])
 
 
@@ -39,18 +39,18 @@ class AcpAdapter(Adapter):
 
     def __init__(self, launch: Launch, tools: Sequence[ToolSpec], program: Sequence[str]) -> None:
         self._launch, self._tools, self._program = launch, tools, program
-        self._keeper: Keeper[Agent] = Keeper()
+        self._supervisor: RuntimeSupervisor[Agent] = RuntimeSupervisor()
         if not program:
             self.capabilities |= {Capability.CONFINEMENT}
 
     async def serve(self) -> None:
-        await self._keeper.serve(self._run)
+        await self._supervisor.serve(self._run)
 
     async def open(self, spec: SessionSpec, host: Host) -> Session:
-        return await (await self._keeper.ready()).open(spec, host)
+        return await (await self._supervisor.ready()).open(spec, host)
 
     async def models(self) -> Sequence[Model]:
-        agent = await self._keeper.ready()
+        agent = await self._supervisor.ready()
         defaults = await agent.defaults()
         efforts = tuple(filter(None, values(option(defaults, "thought_level"))))
         offered = map(model_of, values(option(defaults, "model")) or ["default"])
@@ -72,7 +72,7 @@ class AcpAdapter(Adapter):
             tasks.start_soon(self._handshake, agent, child)
             await agent.listen()
             failure = await report_exit(child)
-            if self._keeper.link is not agent:
+            if self._supervisor.link is not agent:
                 raise failure
             tasks.cancel_scope.cancel()
 
@@ -81,10 +81,10 @@ class AcpAdapter(Adapter):
             with anyio.fail_after(BOOT_SECONDS):
                 await agent.initialize()
         except TimeoutError:
-            raise UserError(messages.NO_RESPONSE) from None
+            raise UserError(texts.NO_RESPONSE) from None
         except UserError:
             if agent.is_open:  # Otherwise its last words say more.
                 raise
         else:
-            self._keeper.up(agent)
+            self._supervisor.up(agent)
             log.info("dsh_ready", pid=child.process.pid)

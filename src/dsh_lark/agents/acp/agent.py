@@ -12,14 +12,14 @@ from dsh_lark.agents.acp.mcp import ToolServer
 from dsh_lark.agents.acp.session import AcpSession
 from dsh_lark.agents.acp.updates import Refused
 from dsh_lark.agents.acp.wire import Wire
-from dsh_lark.agents.keeper import BOOT_SECONDS
+from dsh_lark.agents.supervisor import BOOT_SECONDS
 from dsh_lark.core.agent import Host, SessionSpec, SessionUnusable, ToolSpec
 from dsh_lark.core.chat import Json
 from dsh_lark.core.text import UserError
-from dsh_lark.dsh import messages, translate
+from dsh_lark.dsh import texts, translate
 from dsh_lark.dsh.launch import Launch
-from dsh_lark.host.logs import log
-from dsh_lark.host.processes import Child
+from dsh_lark.system.logs import log
+from dsh_lark.system.processes import Child
 
 _PROTOCOL = 1
 
@@ -60,7 +60,7 @@ class Agent:
             clientInfo={"name": "dsh-lark", "version": __version__},
         )
         if reply["protocolVersion"] != _PROTOCOL:
-            raise UserError(messages.OTHER_PROTOCOL(theirs=reply["protocolVersion"], ours=_PROTOCOL))
+            raise UserError(texts.OTHER_PROTOCOL(theirs=reply["protocolVersion"], ours=_PROTOCOL))
         self._offers = reply.get("agentCapabilities") or {}
 
     async def listen(self) -> None:
@@ -88,7 +88,7 @@ class Agent:
                 )
                 self._sessions[session.id] = session
                 return session
-            raise UserError(messages.NO_RESPONSE)
+            raise UserError(texts.NO_RESPONSE)
         except UserError:
             self._tools.dismiss(servers)
             raise

@@ -15,7 +15,7 @@ from dsh_lark import __version__
 from dsh_lark.agents.acp.wire import Wire
 from dsh_lark.core.agent import Host, ToolSpec
 from dsh_lark.core.chat import Json
-from dsh_lark.host.logs import explain
+from dsh_lark.system.logs import explain
 
 _VERSIONS = ("2025-06-18", "2025-03-26", "2024-11-05")
 _TOKEN_LENGTH = 64

@@ -15,8 +15,8 @@ from dsh_lark.core.agent import Host, Options, Prompt, Question, Route, Session
 from dsh_lark.core.chat import Json
 from dsh_lark.core.signal import Signal
 from dsh_lark.core.text import UserError
-from dsh_lark.dsh import messages, translate
-from dsh_lark.host.logs import explain
+from dsh_lark.dsh import texts, translate
+from dsh_lark.system.logs import explain
 
 if TYPE_CHECKING:
     from dsh_lark.agents.acp.agent import Agent
@@ -67,7 +67,7 @@ class AcpSession(Session):
 
     def died(self) -> None:
         self.alive = False
-        self._end(self._turn, ev.Ended("interrupted", messages.RUNTIME_DIED))
+        self._end(self._turn, ev.Ended("interrupted", texts.RUNTIME_DIED))
 
     async def handle(self, method: str, params: Json) -> Json | None:
         if method == "session/request_permission":
@@ -143,7 +143,7 @@ class AcpSession(Session):
         with suppress(UserError):
             if len(once) == 1:
                 why = call.arguments.get("justification") or fields.get("title")
-                if await self._host.approve(call, messages.AGENT_SAYS(words=why) if why else messages.WANTS_PERMISSION):
+                if await self._host.approve(call, texts.AGENT_SAYS(words=why) if why else texts.WANTS_PERMISSION):
                     return once[0]
                 return next((choice for choice in offered if choice["kind"] == "reject_once"), None)
             labels = tuple((choice["name"], choice["kind"].replace("_", " ")) for choice in offered)
@@ -161,7 +161,7 @@ class AcpSession(Session):
         wanted = route if route.model or route.provider else self._agent.route
         fitting = (value for value in offered if wanted.fits(model_of(value)))
         if (model := next(fitting, None)) is None:
-            raise UserError(messages.NO_SUCH_MODEL(name=wanted.model or wanted.provider))
+            raise UserError(texts.NO_SUCH_MODEL(name=wanted.model or wanted.provider))
         await self._set("model", model)
         effort = route.effort or option(defaults, "thought_level").get("currentValue", "")
         if route.effort or effort in values(option(self._config, "thought_level")):

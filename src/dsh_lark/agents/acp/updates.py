@@ -9,13 +9,13 @@ from dsh_lark.core import events as ev
 from dsh_lark.core.agent import Model
 from dsh_lark.core.chat import Json
 from dsh_lark.core.text import UserError, clip
-from dsh_lark.dsh import messages, translate
+from dsh_lark.dsh import texts, translate
 
 _AUTH_REQUIRED = -32000
 ENDINGS = {
-    "max_tokens": ev.Ended("done", messages.MAX_TOKENS),
-    "max_turn_requests": ev.Ended("done", messages.MAX_STEPS),
-    "refusal": ev.Ended("failed", messages.REFUSED),
+    "max_tokens": ev.Ended("done", texts.MAX_TOKENS),
+    "max_turn_requests": ev.Ended("done", texts.MAX_STEPS),
+    "refusal": ev.Ended("failed", texts.REFUSED),
     "cancelled": ev.Ended("stopped"),
 }
 

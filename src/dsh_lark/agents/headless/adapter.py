@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 import anyio
 
 from dsh_lark.agents.headless.output import Output
-from dsh_lark.agents.keeper import report_exit
+from dsh_lark.agents.supervisor import report_exit
 from dsh_lark.config.settings import Settings
 from dsh_lark.core import events as ev
 from dsh_lark.core.agent import (
@@ -27,11 +27,11 @@ from dsh_lark.core.agent import (
     ToolSpec,
 )
 from dsh_lark.core.chat import Json
-from dsh_lark.dsh import messages, translate
+from dsh_lark.dsh import texts, translate
 from dsh_lark.dsh.launch import Launch
-from dsh_lark.host.files import private_dir, write_private
-from dsh_lark.host.logs import contained
-from dsh_lark.host.processes import Child, spawn
+from dsh_lark.system.files import private_dir, write_private
+from dsh_lark.system.logs import contained
+from dsh_lark.system.processes import Child, spawn
 
 
 def create(_settings: Settings, launch: Launch, _tools: Sequence[ToolSpec]) -> Adapter:
@@ -39,7 +39,7 @@ def create(_settings: Settings, launch: Launch, _tools: Sequence[ToolSpec]) -> A
 
 
 class HeadlessAdapter(Adapter):
-    capabilities = frozenset({Capability.PRESETS, Capability.PERSONA, Capability.CONFINEMENT})
+    capabilities = frozenset({Capability.PERMISSIONS, Capability.PERSONA, Capability.CONFINEMENT})
 
     def __init__(self, launch: Launch) -> None:
         self._launch = launch
@@ -73,7 +73,7 @@ class HeadlessSession(Session):
         if not (self._dsh_id and self._launch.session_folders(self._dsh_id)):
             raise translate.unusable("missing")
         if self._corrupt_mark.exists():
-            raise SessionUnusable("corrupt", messages.SESSION_PROBLEMS["corrupt"], self._dsh_id)
+            raise SessionUnusable("corrupt", texts.SESSION_PROBLEMS["corrupt"], self._dsh_id)
 
     async def prompt(self, prompt: Prompt, options: Options) -> None:
         async with self._running:
@@ -107,7 +107,10 @@ class HeadlessSession(Session):
             {"id": "credentials", "disabled": False},
             # Started in the workspace, dsh would read the `.env` there.
             {"id": "fs-sandbox", "config": {"cwd": cwd}},
-            {"id": "sandbox-policy", "config": {"mode": translate.PRESETS[options.preset], "workspaceRoot": cwd}},
+            {
+                "id": "sandbox-policy",
+                "config": {"mode": translate.PERMISSIONS[options.permission], "workspaceRoot": cwd},
+            },
             # This one would store the first turn's permission in the session, for good.
             {"id": "permission", "disabled": True},
             # dsh takes a pair of braces for a variable.
@@ -137,4 +140,4 @@ class HeadlessSession(Session):
         failure = await report_exit(child)
         if not output.started:
             raise failure
-        return ev.Ended("interrupted", messages.RUNTIME_DIED)
+        return ev.Ended("interrupted", texts.RUNTIME_DIED)

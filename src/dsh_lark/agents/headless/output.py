@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from dsh_lark.agents import messages
+from dsh_lark.agents import texts
 from dsh_lark.core import events as ev
 from dsh_lark.core.agent import SessionUnusable
 from dsh_lark.core.chat import Json
@@ -45,7 +45,7 @@ class Output:
             case {"type": "error", "message": message}:
                 error = translate.session_error(message)
                 self.log_is_corrupt = isinstance(error, SessionUnusable) and error.problem == "corrupt"
-                self.ending = ev.Ended("failed", messages.HEALS_NEXT_TURN if self.log_is_corrupt else error.text)
+                self.ending = ev.Ended("failed", texts.HEALS_NEXT_TURN if self.log_is_corrupt else error.text)
 
     def _text(self, text: str) -> Iterator[ev.AgentEvent]:
         """A reply stays a draft until the next: these lines are cut at 8 KiB, and `final` has the last one whole."""

@@ -7,17 +7,17 @@ from pathlib import Path
 
 import anyio
 
-from dsh_lark.agents.keeper import BOOT_SECONDS, Keeper, report_exit
 from dsh_lark.agents.sdk.rpc import Peer, Refused
 from dsh_lark.agents.sdk.session import SdkSession
+from dsh_lark.agents.supervisor import BOOT_SECONDS, RuntimeSupervisor, report_exit
 from dsh_lark.config.settings import Settings
 from dsh_lark.core import events as ev
 from dsh_lark.core.agent import Adapter, Capability, Host, Model, Session, SessionSpec, ToolSpec
 from dsh_lark.core.chat import Json
-from dsh_lark.dsh import messages, translate
+from dsh_lark.dsh import texts, translate
 from dsh_lark.dsh.launch import Launch
-from dsh_lark.host.logs import contained, log
-from dsh_lark.host.processes import Child, spawn
+from dsh_lark.system.logs import contained, log
+from dsh_lark.system.processes import Child, spawn
 
 _COMPANION = "dsh-lark"
 # The stock server, and what only dsh's own interfaces use. With the heap flag, this halves dsh's memory.
@@ -46,14 +46,14 @@ class SdkAdapter(Adapter):
 
     def __init__(self, launch: Launch, tools: Sequence[ToolSpec]) -> None:
         self._launch, self._tools = launch, tools
-        self._keeper: Keeper[Peer] = Keeper()
+        self._supervisor: RuntimeSupervisor[Peer] = RuntimeSupervisor()
         self._sessions: dict[str, SdkSession] = {}
 
     async def serve(self) -> None:
-        await self._keeper.serve(self._run)
+        await self._supervisor.serve(self._run)
 
     async def open(self, spec: SessionSpec, host: Host) -> Session:
-        peer = await self._keeper.ready()
+        peer = await self._supervisor.ready()
         session_id = spec.id if spec.id and not spec.fork else f"session-{uuid.uuid4()}"
         if (other := self._sessions.get(session_id)) and other.alive:
             raise translate.unusable("occupied")
@@ -71,7 +71,7 @@ class SdkAdapter(Adapter):
         return session
 
     async def models(self) -> Sequence[Model]:
-        listed = (await (await self._keeper.ready()).request("models"))["models"]
+        listed = (await (await self._supervisor.ready()).request("models"))["models"]
         return [Model(item["provider"], item["id"], item["images"], tuple(item["efforts"])) for item in listed]
 
     async def _run(self) -> None:
@@ -84,10 +84,10 @@ class SdkAdapter(Adapter):
             finally:
                 for session in self._sessions.values():
                     session.alive = False
-                    session.host.emit(ev.Ended("interrupted", messages.RUNTIME_DIED))
+                    session.host.emit(ev.Ended("interrupted", texts.RUNTIME_DIED))
                 self._sessions.clear()
             failure = await report_exit(child)
-        if self._keeper.link is not peer:
+        if self._supervisor.link is not peer:
             raise failure
 
     async def _handshake(self, child: Child, peer: Peer) -> None:
@@ -102,10 +102,10 @@ class SdkAdapter(Adapter):
                 warmUp=warm_up,
                 notForCommands=[name for name in _HEAP if name not in launch.env],
             )
-            self._keeper.up(peer)
+            self._supervisor.up(peer)
             log.info("dsh_ready", pid=child.process.pid)
             await anyio.to_thread.run_sync(launch.forget, warm_up)
-        if self._keeper.link is not peer and child.process.returncode is None:
+        if self._supervisor.link is not peer and child.process.returncode is None:
             child.process.kill()  # A dsh whose plugin did not load answers nothing, and ignores the end of its input.
 
     def _notified(self, method: str, params: Json) -> None:

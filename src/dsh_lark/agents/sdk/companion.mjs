@@ -153,13 +153,13 @@ export async function apply(ctx) {
 
   const runningJobs = (sessionId) => ctx.jobs.list(sessionId).filter((job) => job.status === 'running')
 
-  async function configure(chat, { route, preset, persona, tools, owner }) {
+  async function configure(chat, { route, permission, persona, tools, owner }) {
     const wanted = routeFor(route)
     if (JSON.stringify(wanted) !== chat.checkedRoute) await ctx.llm.resolveCallConfig(wanted)
     for (const { id } of runningJobs(chat.agent.id)) if (!chat.jobOwners.has(id)) chat.jobOwners.set(id, chat.owner)
     Object.assign(chat, { persona, owner, checkedRoute: JSON.stringify(wanted) })
     chat.selection.current = wanted
-    ctx.permissionPresets.set(chat.agent.session, preset)
+    ctx.permissionPresets.set(chat.agent.session, permission)
     if (JSON.stringify(tools) === (chat.tools ?? 'null')) return
     chat.tools = JSON.stringify(tools)
     chat.showAllTools?.()

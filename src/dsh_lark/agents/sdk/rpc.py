@@ -12,9 +12,9 @@ from anyio.abc import TaskGroup
 from dsh_lark.core.chat import Json
 from dsh_lark.core.signal import Signal
 from dsh_lark.core.text import UserError
-from dsh_lark.dsh import messages, translate
-from dsh_lark.host.logs import contained, explain
-from dsh_lark.host.processes import Child
+from dsh_lark.dsh import texts, translate
+from dsh_lark.system.logs import contained, explain
+from dsh_lark.system.processes import Child
 
 _PING_SECONDS = 5
 _MOST_PINGS = 4
@@ -50,7 +50,7 @@ class Peer:
         finally:
             reply = self._replies.pop(number)
         if reply is None:
-            raise UserError(messages.RUNTIME_DIED)
+            raise UserError(texts.RUNTIME_DIED)
         if "error" in reply:
             raise Refused(reply["error"]["message"])
         result: Json = reply["result"]

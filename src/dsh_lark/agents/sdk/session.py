@@ -10,7 +10,7 @@ from dsh_lark.agents.sdk.rpc import Peer
 from dsh_lark.core import events as ev
 from dsh_lark.core.agent import Host, Options, Origin, Prompt, Session
 from dsh_lark.core.chat import Json
-from dsh_lark.dsh import messages, translate
+from dsh_lark.dsh import texts, translate
 
 
 class SdkSession(Session):
@@ -89,14 +89,14 @@ class SdkSession(Session):
 
     async def _send(self, prompt: Prompt, **params: object) -> None:
         for detail in (await self._request("prompt", **_content(prompt), **params))["refusedImages"]:
-            self.host.emit(ev.Notice(messages.IMAGE_REFUSED(detail=detail.rstrip("."))))
+            self.host.emit(ev.Notice(texts.IMAGE_REFUSED(detail=detail.rstrip("."))))
 
     async def _request(self, method: str, **params: object) -> Json:
         return await self._peer.request(method, sessionId=self.id, **params)
 
 
 def _options(options: Options) -> Json:
-    return {**asdict(options), "preset": translate.PRESETS[options.preset]}
+    return {**asdict(options), "permission": translate.PERMISSIONS[options.permission]}
 
 
 def _content(prompt: Prompt) -> Json:

@@ -8,8 +8,8 @@ from pathlib import Path
 import anyio
 from anyio.abc import TaskGroup
 
-from dsh_lark.agents.keeper import BOOT_SECONDS, Keeper, report_exit
 from dsh_lark.agents.sdk.rpc import Peer
+from dsh_lark.agents.supervisor import BOOT_SECONDS, RuntimeSupervisor, report_exit
 from dsh_lark.agents.web import login
 from dsh_lark.agents.web.link import Link
 from dsh_lark.agents.web.server import Server
@@ -19,10 +19,10 @@ from dsh_lark.config.settings import Settings
 from dsh_lark.core.agent import Adapter, Capability, Host, Model, Session, SessionSpec, StoredSession, ToolSpec
 from dsh_lark.core.chat import Json
 from dsh_lark.core.text import Text, UserError
-from dsh_lark.dsh import messages, translate
+from dsh_lark.dsh import texts, translate
 from dsh_lark.dsh.launch import Launch
-from dsh_lark.host.logs import contained, log
-from dsh_lark.host.processes import Child, Command, spawn
+from dsh_lark.system.logs import contained, log
+from dsh_lark.system.processes import Child, Command, spawn
 
 _PATIENCE_SECONDS = 10
 """How long a turn waits for a server that it has lost, and the longest pause between tries."""
@@ -67,7 +67,9 @@ class WebAdapter(Adapter):
 
     def __init__(self, settings: Settings, launch: Launch, tools: Sequence[ToolSpec]) -> None:
         self._settings, self._launch, self._tools = settings, launch, tools
-        self._keeper: Keeper[Link] = Keeper(_PATIENCE_SECONDS) if settings.web_url else Keeper()
+        self._supervisor: RuntimeSupervisor[Link] = (
+            RuntimeSupervisor(_PATIENCE_SECONDS) if settings.web_url else RuntimeSupervisor()
+        )
         self._sessions: dict[str, WebSession] = {}
         self._connected_at = 0.0
         self._server: Server
@@ -77,13 +79,13 @@ class WebAdapter(Adapter):
 
     async def serve(self) -> None:
         async with anyio.create_task_group() as tasks:
-            self._server = Server(self._keeper, tasks, self._launch.route)
-            await self._keeper.serve(self._attach if self._settings.web_url else self._run)
+            self._server = Server(self._supervisor, tasks, self._launch.route)
+            await self._supervisor.serve(self._attach if self._settings.web_url else self._run)
 
     async def open(self, spec: SessionSpec, host: Host) -> Session:
-        link = await self._keeper.ready()
+        link = await self._supervisor.ready()
         session_id = spec.id or (await link.call("session/create", request={"cwd": str(spec.cwd)}))["sessionId"]
-        link = await self._keeper.ready()
+        link = await self._supervisor.ready()
         for other in [other for other in self._sessions.values() if not other.alive]:
             await self._sessions.pop(other.id).close()
         if session_id in self._sessions:
@@ -99,7 +101,7 @@ class WebAdapter(Adapter):
 
     async def models(self) -> Sequence[Model]:
         """The catalogue does not say which models take images; one that does not refuses them harmlessly."""
-        catalogue = await (await self._keeper.ready()).call("session/modelCatalog")
+        catalogue = await (await self._supervisor.ready()).call("session/modelCatalog")
         default = self._server.default_route
         efforts: dict[tuple[str, str], tuple[str, ...]] = {(default.provider, default.model): ()}
         for group in catalogue["groups"]:
@@ -109,7 +111,7 @@ class WebAdapter(Adapter):
         return [Model(provider, name, True, offered) for (provider, name), offered in efforts.items()]
 
     async def stored_sessions(self, cwd: Path) -> Sequence[StoredSession]:
-        listed = await (await self._keeper.ready()).call("session/list", _request={})
+        listed = await (await self._supervisor.ready()).call("session/list", _request={})
         return [
             StoredSession(
                 item["sessionId"],
@@ -138,14 +140,14 @@ class WebAdapter(Adapter):
                     await peer.read()
                     tasks.cancel_scope.cancel()
             finally:
-                self._lose(messages.RUNTIME_DIED)
+                self._lose(texts.RUNTIME_DIED)
             await report_exit(child)
 
     async def _stay_connected(self, address: str, peer: Peer) -> None:
         with contained("host_tools_not_offered"), anyio.fail_after(_PATIENCE_SECONDS):
             await peer.request("initialize", tools=[asdict(tool) for tool in self._tools])
         if not (entry := await anyio.to_thread.run_sync(login.exchange, address)):
-            raise UserError(messages.WEB_LOGIN(url=login.base_of(address)))
+            raise UserError(texts.WEB_LOGIN(url=login.base_of(address)))
         if self._launch.owner == str(self._settings.state_dir):  # Not for the server that doctor tries out.
             await anyio.to_thread.run_sync(Secrets(self._settings).set, login.OWN_ADDRESS, address)
         while True:
@@ -170,7 +172,7 @@ class WebAdapter(Adapter):
                     for session in self._sessions.values():
                         if session.alive:
                             self._followers.start_soon(session.follow, link)
-                    self._keeper.up(link)
+                    self._supervisor.up(link)
                     log.info("dsh_ready")
                 elif asking := self._sessions.get(self._server.heard(item)):
                     asking.prompts.put_new()
@@ -183,5 +185,5 @@ class WebAdapter(Adapter):
         """dsh itself names the calling session, which decides the chat."""
         session = self._sessions.get(self._server.root_of(params["sessionId"]))
         if not (session and session.alive and session.feed.reaches_chat):
-            raise UserError(messages.NOT_IN_A_CHAT)
+            raise UserError(texts.NOT_IN_A_CHAT)
         return {"text": await session.host.call_tool(params["name"], translate.arguments(params["arguments"]))}

@@ -4,7 +4,7 @@ from dsh_lark.core import events as ev
 from dsh_lark.core.agent import Host
 from dsh_lark.core.chat import Json
 from dsh_lark.core.redact import one_line
-from dsh_lark.dsh import messages, translate
+from dsh_lark.dsh import texts, translate
 
 OURS = "lark-"
 """The start of our prompts' request ids, by which the log tells them from the browser's, also after a restart."""
@@ -88,4 +88,4 @@ class Feed:
     def _tell_what_was_said(self) -> None:
         if said := self._said:
             self._said = ""
-            self._host.emit(ev.Notice(messages.FROM_BROWSER(text=one_line(said, 300))))
+            self._host.emit(ev.Notice(texts.FROM_BROWSER(text=one_line(said, 300))))

@@ -13,11 +13,11 @@ from anyio.streams.memory import MemoryObjectSendStream
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import ConnectionClosed, InvalidStatus, WebSocketException
 
-from dsh_lark.agents.keeper import BOOT_SECONDS
+from dsh_lark.agents.supervisor import BOOT_SECONDS
 from dsh_lark.agents.web.login import Login, unreachable
 from dsh_lark.core.chat import Json
 from dsh_lark.core.text import UserError
-from dsh_lark.dsh import messages, translate
+from dsh_lark.dsh import texts, translate
 
 _LARGEST_FRAME = 256 * 2**20
 
@@ -42,7 +42,7 @@ class Link:
                 socket = await connect(url, additional_headers=headers, proxy=None, max_size=_LARGEST_FRAME)
             except (OSError, WebSocketException) as error:
                 if isinstance(error, InvalidStatus) and error.response.status_code == httpx.codes.UNAUTHORIZED:
-                    raise UserError(messages.WEB_LOGIN(url=login.base)) from error
+                    raise UserError(texts.WEB_LOGIN(url=login.base)) from error
                 raise unreachable(login.base, error) from error
             stack.callback(socket.transport.abort)
             yield cls(login.base, http, socket)
@@ -105,5 +105,5 @@ class Link:
 
 def _failure(error: Json) -> UserError:
     if error["code"] == "session/model-unavailable":
-        return UserError(messages.NO_SUCH_MODEL(name=error["details"]["model"]))
+        return UserError(texts.NO_SUCH_MODEL(name=error["details"]["model"]))
     return translate.session_error(error["message"])

@@ -11,7 +11,7 @@ from dsh_lark.config.secrets import Secrets
 from dsh_lark.config.settings import Settings
 from dsh_lark.core.redact import remember
 from dsh_lark.core.text import UserError
-from dsh_lark.dsh import messages
+from dsh_lark.dsh import texts
 
 OWN_ADDRESS = "web-address"
 """The secret that holds the address, with its token, of the server that the daemon launched."""
@@ -61,10 +61,10 @@ def attach(settings: Settings) -> Login:
         return login
     login = Login(**json.loads(Secrets(settings).get(_LOGIN) or '{"base": "", "cookie": ""}'))
     if login.base != base_of(settings.web_url):
-        raise UserError(messages.WEB_LOGIN(url=base_of(settings.web_url)))
+        raise UserError(texts.WEB_LOGIN(url=base_of(settings.web_url)))
     remember(login.cookie.partition("=")[2])
     return login
 
 
 def unreachable(base: str, error: Exception) -> UserError:
-    return UserError(messages.WEB_UNREACHABLE(url=base, detail=str(error) or type(error).__name__))
+    return UserError(texts.WEB_UNREACHABLE(url=base, detail=str(error) or type(error).__name__))

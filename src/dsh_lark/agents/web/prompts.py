@@ -10,8 +10,8 @@ from dsh_lark.core import events as ev
 from dsh_lark.core.agent import Answer, Host
 from dsh_lark.core.chat import Json
 from dsh_lark.core.text import UserError
-from dsh_lark.dsh import messages, translate
-from dsh_lark.host.logs import contained
+from dsh_lark.dsh import texts, translate
+from dsh_lark.system.logs import contained
 
 _ASKING_TOOLS = ("ask_user_question", "exit_plan_mode")
 _DECISIONS = {"allowed-once": True, "rejected": False}
@@ -53,7 +53,7 @@ class Prompts:
                 call_id, allowed = self._approvals.pop(data["id"], ""), _DECISIONS[data["outcome"]]
                 self._host.answered_elsewhere(call_id, allowed)
                 if self._given.pop(call_id, allowed) != allowed:
-                    self._feed.emit(ev.Notice(messages.BROWSER_ALLOWED if allowed else messages.BROWSER_REJECTED))
+                    self._feed.emit(ev.Notice(texts.BROWSER_ALLOWED if allowed else texts.BROWSER_REJECTED))
             case "tool/result" if self._question:
                 call = self._feed.calls.get(data["message"]["toolCallId"])
                 if call and call.name in _ASKING_TOOLS and (answers := _answers_in(data["message"], self._question)):
@@ -66,7 +66,7 @@ class Prompts:
             value = await (self._ask(request) if "questions" in request else self._approve(request))
             while value is not None and self._feed.shown:
                 with suppress(UserError):
-                    link = await self._server.keeper.ready()
+                    link = await self._server.supervisor.ready()
                     outcome = {"kind": "result", "value": value}
                     await link.call("$events/result", clientId=link.client_id, eventId=event_id, outcome=outcome)
                     self._server.requests.pop(event_id, None)

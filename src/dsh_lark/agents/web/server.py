@@ -6,7 +6,7 @@ from typing import Any
 
 from anyio.abc import TaskGroup
 
-from dsh_lark.agents.keeper import Keeper
+from dsh_lark.agents.supervisor import RuntimeSupervisor
 from dsh_lark.agents.web.link import Link
 from dsh_lark.core.agent import Route
 from dsh_lark.core.chat import Json
@@ -14,8 +14,8 @@ from dsh_lark.core.text import UserError
 
 
 class Server:
-    def __init__(self, keeper: Keeper[Link], tasks: TaskGroup, route: Route) -> None:
-        self.keeper, self.tasks = keeper, tasks
+    def __init__(self, supervisor: RuntimeSupervisor[Link], tasks: TaskGroup, route: Route) -> None:
+        self.supervisor, self.tasks = supervisor, tasks
         self.default_route = route
         """Completed at the first connection, since choosing a session's model also changes the server's default."""
         self.requests: dict[str, Json] = {}
@@ -24,7 +24,7 @@ class Server:
         self._running: set[str] = set()
 
     async def call(self, method: str, **args: object) -> Any:
-        return await (await self.keeper.ready()).call(method, **args)
+        return await (await self.supervisor.ready()).call(method, **args)
 
     async def survey(self, link: Link) -> None:
         """A new connection hears again of each open request, but not of what is running."""
@@ -62,7 +62,7 @@ class Server:
             )
             for child in helpers
         ]
-        link = await self.keeper.ready()
+        link = await self.supervisor.ready()
         for owner in (root, *helpers):
             with suppress(UserError):
                 async with link.stream("job/list", request={"sessionId": owner}) as rows:

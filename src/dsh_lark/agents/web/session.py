@@ -18,8 +18,8 @@ from dsh_lark.core.agent import Host, Options, Prompt, Route, Session
 from dsh_lark.core.chat import Json
 from dsh_lark.core.signal import Signal
 from dsh_lark.core.text import Text, UserError
-from dsh_lark.dsh import messages, translate
-from dsh_lark.host.logs import contained
+from dsh_lark.dsh import texts, translate
+from dsh_lark.system.logs import contained
 
 _CALL_SECONDS = 10
 _SETTLE_SECONDS = 0.05
@@ -104,7 +104,7 @@ class WebSession(Session):
         self.prompts.withdraw()
 
     async def has_background_work(self) -> bool:
-        link = self._server.keeper.link
+        link = self._server.supervisor.link
         return bool(link and link.is_open and (self.feed.running or await self._server.background_work(self.id)))
 
     def lost(self, reason: Text) -> None:
@@ -128,7 +128,7 @@ class WebSession(Session):
             except Exception as error:
                 if link.is_open:
                     self._failure = error
-                    self.lost(error.text if isinstance(error, UserError) else messages.RUNTIME_DIED)
+                    self.lost(error.text if isinstance(error, UserError) else texts.RUNTIME_DIED)
                     self.alive = False
                     self._changed.notify()
                 raise
@@ -177,14 +177,14 @@ class WebSession(Session):
         feed = self.feed
         await self._state()
         if feed.running and not feed.shown:
-            self.host.emit(ev.Notice(messages.BROWSER_BUSY))
+            self.host.emit(ev.Notice(texts.BROWSER_BUSY))
         await self._changed.until(lambda: not feed.running)
         async with self._configuring:
             state = await self._clear_inbox(is_ours)
             await self._choose(options.route, state["modelSelection"]["next"])
-            self._raised = options.preset == "full"
-            if state["permissions"]["currentValue"] != translate.PRESETS[options.preset]:
-                await self._execute(f"/permission {translate.PRESETS[options.preset]}")
+            self._raised = options.permission == "full"
+            if state["permissions"]["currentValue"] != translate.PERMISSIONS[options.permission]:
+                await self._execute(f"/permission {translate.PERMISSIONS[options.permission]}")
         feed.ours, feed.hushed, self._stopped = True, False, False
 
     async def _lower(self) -> None:

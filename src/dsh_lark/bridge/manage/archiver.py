@@ -7,16 +7,16 @@ from functools import partial
 import anyio
 
 from dsh_lark.bridge.hooks import Plan, TurnHook
-from dsh_lark.bridge.manage import messages
-from dsh_lark.bridge.manage.shelf import Archive, Shelf
+from dsh_lark.bridge.manage import texts
+from dsh_lark.bridge.manage.shelf import Archive, ArchiveFolder
 from dsh_lark.bridge.services import Services
 from dsh_lark.core.chat import Json, Scope
 from dsh_lark.core.state import RunState
 from dsh_lark.core.text import UserError
-from dsh_lark.host.logs import contained
 from dsh_lark.store.jobs import Job
 from dsh_lark.store.scopes import ScopeSettings
 from dsh_lark.store.transcripts import Transcripts
+from dsh_lark.system.logs import contained
 
 _DAY = 86400
 
@@ -27,8 +27,8 @@ class Archiver(TurnHook):
         self._services, self._root = services, services.settings.state_dir / "archives"
         self._writing = anyio.Lock()
 
-    def shelf(self, scope: Scope) -> Shelf:
-        return Shelf(self._root / re.sub(r"\W", "-", scope.key))
+    def shelf(self, scope: Scope) -> ArchiveFolder:
+        return ArchiveFolder(self._root / re.sub(r"\W", "-", scope.key))
 
     def retention(self, chosen: ScopeSettings) -> int:
         return self._services.settings.retention_msgs if chosen.retention is None else chosen.retention
@@ -37,7 +37,7 @@ class Archiver(TurnHook):
         """Archives the whole transcript, and trims nothing."""
         async with self._writing:
             if not (turns := await self.transcripts.turns(scope)):
-                raise UserError(messages.NOTHING_TO_ARCHIVE)
+                raise UserError(texts.NOTHING_TO_ARCHIVE)
             archive = await self._add(scope, note, turns)
         await self.tidy(self.shelf(scope))
         return archive
@@ -56,7 +56,7 @@ class Archiver(TurnHook):
             await self.transcripts.trim(overflow)
         await self.tidy(self.shelf(scope))
 
-    async def tidy(self, shelf: Shelf) -> int:
+    async def tidy(self, shelf: ArchiveFolder) -> int:
         settings = self._services.settings
         async with self._writing:
             return await anyio.to_thread.run_sync(shelf.tidy, settings.archive_max, settings.archive_max_age_days)
@@ -70,9 +70,9 @@ class Archiver(TurnHook):
         while True:
             for folder in await anyio.to_thread.run_sync(lambda: list(self._root.glob("*/"))):
                 with contained("archives_not_pruned"):
-                    await self.tidy(Shelf(folder))
+                    await self.tidy(ArchiveFolder(folder))
             await anyio.sleep(_DAY)
 
     async def _add(self, scope: Scope, note: str, turns: Sequence[Job]) -> Archive:
-        title = note or messages.ARCHIVE_TITLE(last=turns[-1].number).render(self._services.settings.language)
+        title = note or texts.ARCHIVE_TITLE(last=turns[-1].number).render(self._services.settings.language)
         return await anyio.to_thread.run_sync(self.shelf(scope).add, title, turns)

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import anyio
 import httpx
 
-from dsh_lark.bridge.manage import messages
+from dsh_lark.bridge.manage import texts
 from dsh_lark.config.providers import DEEPSEEK_URL
 from dsh_lark.core.chat import Json
 from dsh_lark.core.redact import one_line
@@ -32,7 +32,7 @@ def normalise_url(pasted: str, protocol: str) -> str:
     except (httpx.InvalidURL, UnicodeError):
         usable = False
     if not usable or url.userinfo or url.query or url.host.startswith("sk-") or len(text) > 300:
-        raise UserError(messages.BAD_URL)
+        raise UserError(texts.BAD_URL)
     path = _ENDPOINT.sub("", url.raw_path.decode(), 1)
     if protocol.startswith("openai"):
         path = path or "/v1"
@@ -55,13 +55,13 @@ async def check_destination(base_url: str, permitted: Sequence[str]) -> None:
     if {url.host, place} & {fold(entry) for entry in permitted}:
         return
     if url.scheme != "https":
-        raise UserError(messages.NOT_PUBLIC(host=place))
+        raise UserError(texts.NOT_PUBLIC(host=place))
     try:
         found = await anyio.getaddrinfo(url.raw_host, None)
     except (OSError, UnicodeError):
-        raise UserError(messages.UNKNOWN_HOST(host=url.host)) from None
+        raise UserError(texts.UNKNOWN_HOST(host=url.host)) from None
     if not all(is_public(entry[4][0]) for entry in found):
-        raise UserError(messages.NOT_PUBLIC(host=place))
+        raise UserError(texts.NOT_PUBLIC(host=place))
 
 
 async def try_route(protocol: str, base_url: str, model: str, key: str) -> None:
@@ -78,12 +78,12 @@ async def try_route(protocol: str, base_url: str, model: str, key: str) -> None:
                     return
                 start = await anext(reply.aiter_text(), "")
     except (httpx.HTTPError, TimeoutError) as error:
-        raise UserError(messages.ROUTE_UNREACHABLE(url=address, detail=str(error) or type(error).__name__)) from None
+        raise UserError(texts.ROUTE_UNREACHABLE(url=address, detail=str(error) or type(error).__name__)) from None
     if reply.status_code in (401, 403):
         # Its words are left out, since services quote part of the key.
-        raise KeyRejected(messages.KEY_REJECTED(url=address, status=reply.status_code))
+        raise KeyRejected(texts.KEY_REJECTED(url=address, status=reply.status_code))
     detail = one_line(start, 200)
-    raise UserError(messages.ROUTE_REFUSED(url=address, model=model, status=reply.status_code, detail=detail))
+    raise UserError(texts.ROUTE_REFUSED(url=address, model=model, status=reply.status_code, detail=detail))
 
 
 def _request(protocol: str, key: str) -> tuple[str, dict[str, str], Json]:

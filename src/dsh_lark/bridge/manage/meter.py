@@ -9,17 +9,17 @@ from dsh_lark.bridge.hooks import Plan, TurnHook
 from dsh_lark.bridge.services import Services
 from dsh_lark.core.chat import Json
 from dsh_lark.core.state import RunState
-from dsh_lark.host.logs import contained
 from dsh_lark.store.usage import Usage
+from dsh_lark.system.logs import contained
 
 _FACT = "platform_calls"
 _TALLY_SECONDS = 30
-_THRIFT = ((0.9, 30), (0.75, 10), (0.5, 3))
+_SLOWDOWNS = ((0.9, 30), (0.75, 10), (0.5, 3))
 
 
-def thrift(calls: int, quota: int) -> int:
+def quota_slowdown(calls: int, quota: int) -> int:
     """Calls that still succeed beyond the quota show that the plan's is larger."""
-    return next((factor for share, factor in _THRIFT if share * quota <= calls < quota), 1)
+    return next((factor for share, factor in _SLOWDOWNS if share * quota <= calls < quota), 1)
 
 
 class Meter(TurnHook):
@@ -37,7 +37,7 @@ class Meter(TurnHook):
                 self._total, self._month = (await database.fact(_FACT) or {}).get(month, 0), month
             new, self._counted = lark.api.calls - self._counted, lark.api.calls
             self._total += new
-            lark.thrift = thrift(self._total, self._services.settings.monthly_quota)
+            lark.quota_slowdown = quota_slowdown(self._total, self._services.settings.monthly_quota)
             if new:
                 await database.set_fact(_FACT, {month: self._total})
             return self._total

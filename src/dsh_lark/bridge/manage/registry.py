@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import anyio
 
-from dsh_lark.bridge.manage import messages
+from dsh_lark.bridge.manage import texts
 from dsh_lark.bridge.manage.endpoints import KeyRejected, check_destination, normalise_url, try_route
 from dsh_lark.bridge.manage.routes import Routes
 from dsh_lark.config.load import agent_environment
@@ -39,13 +39,13 @@ class Registry:
         """
         known, environment = await self.providers(), await anyio.to_thread.run_sync(agent_environment, self._settings)
         if len({*known, name}) > MOST_PROVIDERS or len(provider.models) > MOST_MODELS:
-            raise UserError(messages.TOO_MANY_PROVIDERS(providers=MOST_PROVIDERS, models=MOST_MODELS))
+            raise UserError(texts.TOO_MANY_PROVIDERS(providers=MOST_PROVIDERS, models=MOST_MODELS))
         before, url = known.get(name), _url(provider, environment)
         has_moved = before is not None and not same_host(_url(before, environment), url)
         if provider.base_url:
             await check_destination(url, self._settings.local_model_hosts)
         if has_moved and not key:
-            raise KeyRejected(messages.KEY_STAYS)
+            raise KeyRejected(texts.KEY_STAYS)
         models = [model for model in provider.models if not before or model not in before.models] or provider.models
         tried = key or await anyio.to_thread.run_sync(self._key_in_use, name, provider, environment)
         await try_route(provider.protocol, url, next(iter(models), BUILT_IN_MODEL), tried)

@@ -8,7 +8,7 @@ from typing import Literal, TypeVar
 import anyio
 
 from dsh_lark.bridge.hooks import Plan, TurnHook
-from dsh_lark.bridge.manage import messages
+from dsh_lark.bridge.manage import texts
 from dsh_lark.bridge.services import Services
 from dsh_lark.config.providers import BUILT_IN, Catalogue, ProviderFile
 from dsh_lark.config.secrets import Secrets
@@ -74,13 +74,13 @@ class Routes(TurnHook):
         role = await self.role(chosen)
         if chosen.role and not role:
             # Carrying on without it would lift its limits unasked.
-            raise UserError(messages.ROLE_GONE(id=chosen.role))
+            raise UserError(texts.ROLE_GONE(id=chosen.role))
         route, source = await self.route(chosen, role)
         if source in ("scope", "role"):
             adapter.require(Capability.MODELS)
             is_added = route.provider != BUILT_IN and route.provider in self._catalogue.providers
             if is_added and not self._catalogue.lists(route):
-                raise UserError(messages.MODEL_GONE(name=f"{route.provider}/{route.model}"))
+                raise UserError(texts.MODEL_GONE(name=f"{route.provider}/{route.model}"))
         if Capability.MODELS in adapter.capabilities:
             suits = chosen.effort and chosen.effort in find(await self.models(), route).efforts
             plan.route = replace(route, effort=chosen.effort if suits else "")

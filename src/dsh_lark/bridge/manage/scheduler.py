@@ -8,16 +8,16 @@ from dataclasses import replace
 import anyio
 
 from dsh_lark.bridge.hooks import TurnHook
-from dsh_lark.bridge.manage import messages
+from dsh_lark.bridge.manage import texts
 from dsh_lark.bridge.manage.timetable import next_time
 from dsh_lark.bridge.scopes import Scopes
 from dsh_lark.bridge.services import Services
-from dsh_lark.core.chat import Role
+from dsh_lark.core.chat import AccessLevel
 from dsh_lark.core.text import Text, UserError
-from dsh_lark.host.logs import contained
 from dsh_lark.store.schedules import Schedule, Schedules
+from dsh_lark.system.logs import contained
 
-LOWEST_ROLE = Role.USER
+LOWEST_LEVEL = AccessLevel.USER
 """For adding a schedule, and for having one run."""
 _LONGEST_SLEEP = 30
 """Timers stand still while the machine sleeps, so the clock is read again this often."""
@@ -58,23 +58,23 @@ class Scheduler(TurnHook):
     async def _run(self, schedule: Schedule) -> None:
         """The next time counts from now, so however many were missed, it runs once."""
         services, to, prefix = self._services, schedule.to, f"cron-{schedule.number}-"
-        if services.access.person(schedule.creator, to.scope.chat_id).role < LOWEST_ROLE:
+        if services.access.person(schedule.creator, to.scope.chat_id).level < LOWEST_LEVEL:
             await self.schedules.move(schedule, None)
-            self._tell(schedule, messages.CREATOR_GONE(number=schedule.number))
+            self._tell(schedule, texts.CREATOR_GONE(number=schedule.number))
             return
         unfinished = "state != 'done' AND state IN ('queued', 'running') AND instr(id, ?) = 1"
         if not await services.store.jobs.one(unfinished, prefix):
             try:
                 await self._start(schedule, f"{prefix}{schedule.due_at}")
             except UserError as error:
-                self._tell(schedule, messages.SKIPPED(number=schedule.number, reason=error.text))
+                self._tell(schedule, texts.SKIPPED(number=schedule.number, reason=error.text))
         await self.schedules.move(schedule, next_time(schedule.expression, schedule.zone, time.time()))
 
     async def _start(self, schedule: Schedule, key: str) -> None:
         scopes = self._services.store.scopes
         scope = await scopes.isolated(schedule.to.scope, schedule.creator)
         if str(self._services.workspace(await scopes.settings(scope))) != schedule.workspace:
-            raise UserError(messages.OTHER_WORKSPACE(path=schedule.workspace, number=schedule.number))
+            raise UserError(texts.OTHER_WORKSPACE(path=schedule.workspace, number=schedule.number))
         await self._scopes.start(key, replace(schedule.to, scope=scope), schedule.creator, schedule.prompt)
 
     def _tell(self, schedule: Schedule, text: Text) -> None:

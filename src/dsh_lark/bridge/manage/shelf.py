@@ -9,9 +9,9 @@ from pathlib import Path
 
 from dsh_lark.core.chat import Json
 from dsh_lark.core.redact import redact
-from dsh_lark.host.files import write_private
+from dsh_lark.git.process import Git, is_installed, make_directory
 from dsh_lark.store.jobs import Job
-from dsh_lark.workspace.git import Git, is_installed, make_directory
+from dsh_lark.system.files import write_private
 
 _STAMP = "%Y%m%d-%H%M%S"
 _AUTHOR = {"user.name": "dsh-lark", "user.email": "dsh-lark@localhost", "gc.auto": "0", "maintenance.auto": "false"}
@@ -38,7 +38,7 @@ class Archive:
             return file.readline(300).removeprefix("# ").strip()
 
 
-class Shelf:
+class ArchiveFolder:
     """The files are the truth, and the history follows them."""
 
     def __init__(self, folder: Path) -> None:

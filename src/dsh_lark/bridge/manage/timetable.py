@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from cronsim import CronSim, CronSimError
 
-from dsh_lark.bridge.manage import messages
+from dsh_lark.bridge.manage import texts
 from dsh_lark.core.text import UserError, clip, fold
 
 
@@ -13,7 +13,7 @@ def next_time(expression: str, zone: str, after: float) -> float:
     try:
         return next(CronSim(expression, local(after, zone))).timestamp()
     except (CronSimError, StopIteration, ValueError):
-        raise UserError(messages.BAD_TIMETABLE(text=clip(expression, 60))) from None
+        raise UserError(texts.BAD_TIMETABLE(text=clip(expression, 60))) from None
 
 
 def local(timestamp: float, zone: str) -> datetime:

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from dsh_lark.bridge.work import messages
+from dsh_lark.bridge.work import texts
 from dsh_lark.cards import kit
 from dsh_lark.core.chat import Json
 from dsh_lark.core.text import Text, join
+from dsh_lark.git.trees import Change
 from dsh_lark.store.work import Checkpoint
-from dsh_lark.workspace.trees import Change
 
 _LONGEST_PATH = 70
 _SUMMARY_BYTES = 2500
@@ -15,7 +15,7 @@ _LIST_BYTES = 12_000
 
 
 def totals(changes: Sequence[Change]) -> Text:
-    return messages.FILES(
+    return texts.FILES(
         count=len(changes),
         added=sum(change.added for change in changes),
         removed=sum(change.removed for change in changes),
@@ -24,7 +24,7 @@ def totals(changes: Sequence[Change]) -> Text:
 
 def file_line(change: Change) -> Text:
     path = change.path if len(change.path) <= _LONGEST_PATH else "…" + change.path[-_LONGEST_PATH:]
-    line = messages.NEW_FILE if change.creates else messages.DELETED_FILE if change.deletes else messages.CHANGED_FILE
+    line = texts.NEW_FILE if change.creates else texts.DELETED_FILE if change.deletes else texts.CHANGED_FILE
     return line(path=path, added=change.added, removed=change.removed)
 
 
@@ -39,14 +39,14 @@ def listing(changes: Sequence[Change], most: int = 30, room: int = _LIST_BYTES) 
 
 
 def or_type(*lines: str) -> Text:
-    return messages.OR_TYPE(lines=" · ".join(lines))
+    return texts.OR_TYPE(lines=" · ".join(lines))
 
 
 def summary(checkpoint: Checkpoint, changes: Sequence[Change], *, can_commit: bool) -> list[Json]:
     number = checkpoint.job
-    buttons = [kit.button(messages.DIFF, f"/turn diff {number}"), kit.button(messages.UNDO, f"/turn undo {number}")]
+    buttons = [kit.button(texts.DIFF, f"/turn diff {number}"), kit.button(texts.UNDO, f"/turn undo {number}")]
     if can_commit:
-        buttons.append(kit.button(messages.COMMIT, f"/turn commit {number}", "primary"))
+        buttons.append(kit.button(texts.COMMIT, f"/turn commit {number}", "primary"))
     typed = or_type(*("/diff", "/undo", "/commit")[: len(buttons)])
-    notes = [messages.CAVEATS[checkpoint.caveat]] if checkpoint.caveat else []
+    notes = [texts.CAVEATS[checkpoint.caveat]] if checkpoint.caveat else []
     return [kit.rule(), listing(changes, 8, _SUMMARY_BYTES), kit.row(*buttons), kit.note(join(" ", [*notes, typed]))]

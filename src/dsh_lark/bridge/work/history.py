@@ -5,13 +5,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
-from dsh_lark.bridge.work import messages
-from dsh_lark.bridge.work.places import Places
+from dsh_lark.bridge.work import texts
+from dsh_lark.bridge.work.places import Locator
 from dsh_lark.core.text import Text
-from dsh_lark.host.logs import explain
+from dsh_lark.git.checkpoints import Checkpoints
+from dsh_lark.git.trees import Change, Snapshot
 from dsh_lark.store.work import Checkpoint
-from dsh_lark.workspace.checkpoints import Checkpoints
-from dsh_lark.workspace.trees import Change, Snapshot
+from dsh_lark.system.logs import explain
 
 T = TypeVar("T")
 _SLOW_FAILURE = 3
@@ -20,7 +20,7 @@ _REST = 600
 
 
 class History:
-    def __init__(self, places: Places, home: Path) -> None:
+    def __init__(self, places: Locator, home: Path) -> None:
         self.places, self.home = places, home
         self._given_up: dict[Path, tuple[float, Text]] = {}
 
@@ -69,4 +69,4 @@ class History:
 
 
 def _explained(error: Exception) -> Text:
-    return messages.NO_CHECKPOINT(reason=explain(error, "checkpoint_failed"))
+    return texts.NO_CHECKPOINT(reason=explain(error, "checkpoint_failed"))

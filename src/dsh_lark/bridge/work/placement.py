@@ -9,9 +9,9 @@ import anyio
 
 from dsh_lark.bridge.hooks import Plan, TurnHook
 from dsh_lark.bridge.services import Services
-from dsh_lark.bridge.work import messages
+from dsh_lark.bridge.work import texts
 from dsh_lark.bridge.work.claims import Claims
-from dsh_lark.bridge.work.places import Place, Places
+from dsh_lark.bridge.work.places import Location, Locator
 from dsh_lark.bridge.work.readiness import make_ready
 from dsh_lark.cards import kit
 from dsh_lark.core.chat import Json
@@ -28,8 +28,8 @@ _IN_WORKTREE = (
 
 
 class Placement(TurnHook):
-    def __init__(self, services: Services, places: Places) -> None:
-        self.placed: dict[Run, Place] = {}
+    def __init__(self, services: Services, places: Locator) -> None:
+        self.placed: dict[Run, Location] = {}
         self._settings, self._places = services.settings, places
         self._in_place = Claims()
         self._elements: dict[Run, list[Json]] = {}
@@ -49,13 +49,13 @@ class Placement(TurnHook):
         elif place.takes_turns:
             self._in_place.add(run, place.top)
             if plan.prompted:
-                await self._in_place.wait(run, _one, messages.WAITING_FOR_FOLDER)
+                await self._in_place.wait(run, _one, texts.WAITING_FOR_FOLDER)
 
     async def finish(self, plan: Plan, state: RunState) -> Sequence[Json]:
         self._in_place.release(plan.run)
         elements, place = self._elements.pop(plan.run, []), self.placed.pop(plan.run, None)
         if place and not place.worktree and (aside := _set_redirection_aside(place.top)):
-            elements.append(kit.markdown(messages.REDIRECTION_SET_ASIDE(path=aside)))
+            elements.append(kit.markdown(texts.REDIRECTION_SET_ASIDE(path=aside)))
         return elements
 
 
@@ -63,7 +63,7 @@ async def _one() -> int:
     return 1
 
 
-def _rules(place: Place) -> dict[Path, Reach]:
+def _rules(place: Location) -> dict[Path, Reach]:
     """The folder that a scope is kept out of is hidden, so that a test can never run the wrong copy."""
     if not place.worktree:
         return {place.workspace: "hidden"} if place.folder != place.workspace else {}

@@ -11,23 +11,23 @@ from typing import TypeVar
 import anyio
 
 from dsh_lark.bridge.services import Services
-from dsh_lark.bridge.work import messages
-from dsh_lark.core.chat import Person, Role, Scope
+from dsh_lark.bridge.work import texts
+from dsh_lark.core.chat import AccessLevel, Person, Scope
 from dsh_lark.core.text import Text, UserError
-from dsh_lark.host.files import private_dir
+from dsh_lark.git.checkout import Checkout
+from dsh_lark.git.process import is_installed
+from dsh_lark.git.repository import Redirected, find_top, repository_at
+from dsh_lark.git.texts import MOVED
+from dsh_lark.git.worktrees import Worktree
 from dsh_lark.store.scopes import ScopeSettings
 from dsh_lark.store.work import WorkStore, WorktreeRecord
-from dsh_lark.workspace import git
-from dsh_lark.workspace.checkout import Checkout
-from dsh_lark.workspace.messages import MOVED
-from dsh_lark.workspace.repository import Redirected, find_top, repository_at
-from dsh_lark.workspace.worktrees import Worktree
+from dsh_lark.system.files import private_dir
 
 T = TypeVar("T")
 
 
 @dataclass(frozen=True, slots=True)
-class Place:
+class Location:
     workspace: Path
     folder: Path
     """The workspace, or the folder of its own that a group has instead."""
@@ -53,7 +53,7 @@ class Place:
         return self.top / self.within
 
 
-class Places:
+class Locator:
     def __init__(self, services: Services) -> None:
         self.store = WorkStore(services.store.database)
         self._services = services
@@ -68,12 +68,12 @@ class Places:
         async with self._locks[folder]:
             return await anyio.to_thread.run_sync(work)
 
-    async def with_checkout(self, place: Place, work: Callable[[Checkout, Checkout], T]) -> T:
+    async def with_checkout(self, place: Location, work: Callable[[Checkout, Checkout], T]) -> T:
         """`work` gets the checkout that the scope works in, and the user's own, which may be the same."""
         if not (origin := place.origin):
-            raise UserError(messages.NO_REPOSITORY(path=place.workspace))
+            raise UserError(texts.NO_REPOSITORY(path=place.workspace))
         if place.pending:
-            raise UserError(messages.NO_WORK_YET)
+            raise UserError(texts.NO_WORK_YET)
 
         def run() -> T:
             if place.worktree:
@@ -89,13 +89,13 @@ class Places:
         planned = Worktree.planned(Path(record.folder or under_home), under_home, record.scope.key, record.origin)
         return replace(planned, base=record.base, start=record.start)
 
-    async def record_of(self, scope: Scope, place: Place) -> WorktreeRecord | None:
+    async def record_of(self, scope: Scope, place: Location) -> WorktreeRecord | None:
         return next((one for one in await self.store.worktrees(scope) if one.origin == place.origin), None)
 
     def has_members(self, scope: Scope) -> bool:
         return scope.is_group and scope.chat_id in self._services.access.lists["allowed_chats"]
 
-    async def locate(self, scope: Scope, chosen: ScopeSettings, person: Person, *, for_turn: bool = False) -> Place:
+    async def locate(self, scope: Scope, chosen: ScopeSettings, person: Person, *, for_turn: bool = False) -> Location:
         """A worktree that was deleted by hand is made again.
 
         `for_turn` makes the first one too, and brings it up to date if the turn starts a session.
@@ -105,18 +105,18 @@ class Places:
             raise UserError(MOVED(path=workspace))
         origin = find_top(workspace)
         # A repository of the user's whole home folder is none of a project's.
-        if not origin or settings.home.is_relative_to(origin) or not git.is_installed():
-            return await self._without_worktree(Place(workspace, workspace), scope, chosen)
-        place = Place(workspace, workspace, origin)
+        if not origin or settings.home.is_relative_to(origin) or not is_installed():
+            return await self._without_worktree(Location(workspace, workspace), scope, chosen)
+        place = Location(workspace, workspace, origin)
         wanted = settings.worktrees if chosen.worktrees is None else chosen.worktrees
         session = await self._services.store.sessions.current(scope, workspace)
         if wanted and (record := await self.record_of(scope, place)):
             return await self._existing(place, record, catch_up=for_turn and not session)
-        is_admins_own = person.role is Role.ADMIN and not (scope.is_group or scope.thread_id)
+        is_admins_own = person.level is AccessLevel.ADMIN and not (scope.is_group or scope.thread_id)
         place = replace(place, takes_turns=wanted == "auto" and is_admins_own)
         # Work that began in place, as before a first commit, stays with its files.
         began_in_place = session is not None and session.cwd == workspace
-        in_place = replace(place, notices=() if began_in_place else (messages.IN_PLACE(path=workspace),))
+        in_place = replace(place, notices=() if began_in_place else (texts.IN_PLACE(path=workspace),))
         if not wanted or place.takes_turns:
             return in_place
         if began_in_place and chosen.worktrees is None and self._may_share(scope, chosen):
@@ -126,14 +126,14 @@ class Places:
         except Redirected as error:
             return await self._without_worktree(replace(place, notices=(error.text, *in_place.notices)), scope, chosen)
         if not record:
-            uncommitted = replace(place, notices=(messages.NOTHING_COMMITTED(path=workspace),))
+            uncommitted = replace(place, notices=(texts.NOTHING_COMMITTED(path=workspace),))
             return await self._without_worktree(uncommitted, scope, chosen)
         if not for_turn:
             return replace(place, worktree=self.worktree_of(record), pending=True)
         await self.store.save_worktree(record)
         return await self._existing(place, record)
 
-    async def parent_of(self, scope: Scope, chosen: ScopeSettings, person: Person) -> Place | None:
+    async def parent_of(self, scope: Scope, chosen: ScopeSettings, person: Person) -> Location | None:
         """Where the scope works that a thread grew out of, if that is in the same workspace and has any files yet."""
         if not scope.thread_id:
             return None
@@ -144,13 +144,13 @@ class Places:
         place = await self.locate(parent, theirs, person)
         return place if place.folder == place.workspace and not place.pending else None
 
-    async def branch_off(self, place: Place, scope: Scope) -> None:
+    async def branch_off(self, place: Location, scope: Scope) -> None:
         """Has `scope`'s worktree start from the files in `place` as they are now."""
-        original = Place(place.workspace, place.folder, place.origin)
+        original = Location(place.workspace, place.folder, place.origin)
         if record := await self._plan(scope, original, None if place.pending else place):
             await self.store.save_worktree(record)
 
-    async def _plan(self, scope: Scope, original: Place, parent: Place | None) -> WorktreeRecord | None:
+    async def _plan(self, scope: Scope, original: Location, parent: Location | None) -> WorktreeRecord | None:
         """None if the workspace has no committed file."""
         source, folder = parent or original, str(self._services.settings.worktree_dir)
 
@@ -168,17 +168,17 @@ class Places:
         was_chosen = chosen.shared_folder and self._services.workspace(chosen).is_relative_to(chosen.shared_folder)
         return bool(was_chosen) or not self.has_members(scope)
 
-    async def _without_worktree(self, in_place: Place, scope: Scope, chosen: ScopeSettings) -> Place:
+    async def _without_worktree(self, in_place: Location, scope: Scope, chosen: ScopeSettings) -> Location:
         workspace, settings = in_place.workspace, self._services.settings
         if self._may_share(scope, chosen):
             return in_place
         digest = hashlib.sha256(os.fsencode(f"{settings.state_dir}\0{scope.chat_id}")).hexdigest()[:10]
         own = private_dir(settings.worktree_dir / f"group-{digest}")
         session = await self._services.store.sessions.current(scope, workspace)
-        notices = () if session and session.cwd == own else (messages.GROUP_FOLDER(path=workspace, folder=own),)
-        return Place(workspace, own, own if (own / ".git").exists() else None, notices=notices)
+        notices = () if session and session.cwd == own else (texts.GROUP_FOLDER(path=workspace, folder=own),)
+        return Location(workspace, own, own if (own / ".git").exists() else None, notices=notices)
 
-    async def _existing(self, in_place: Place, record: WorktreeRecord, *, catch_up: bool = False) -> Place:
+    async def _existing(self, in_place: Location, record: WorktreeRecord, *, catch_up: bool = False) -> Location:
         worktree = self.worktree_of(record)
         place = replace(in_place, worktree=worktree)
 
@@ -187,12 +187,12 @@ class Places:
                 return ()
             private_dir(worktree.path.parent)
             trouble = worktree.create(original, self.scratch)
-            return (messages.IN_WORKTREE(branch=worktree.branch), *trouble)
+            return (texts.IN_WORKTREE(branch=worktree.branch), *trouble)
 
         if not await anyio.to_thread.run_sync(worktree.is_intact):
             place = replace(place, notices=await self.with_checkout(in_place, create))
         elif catch_up:
             place = replace(place, notices=tuple(await self.with_checkout(place, worktree.catch_up)))
         if place.cwd.resolve() != place.cwd or not place.cwd.is_dir():
-            raise UserError(messages.NOT_IN_WORKTREE(path=place.within))
+            raise UserError(texts.NOT_IN_WORKTREE(path=place.within))
         return place

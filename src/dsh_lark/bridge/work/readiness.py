@@ -8,8 +8,8 @@ from pathlib import Path
 import anyio
 
 from dsh_lark.bridge.hooks import Plan
-from dsh_lark.bridge.work import messages, setup
-from dsh_lark.bridge.work.places import Place, Places
+from dsh_lark.bridge.work import setup, texts
+from dsh_lark.bridge.work.places import Location, Locator
 from dsh_lark.cards import kit
 from dsh_lark.cards.prompts import confirmation_code
 from dsh_lark.config.settings import Settings
@@ -18,10 +18,10 @@ from dsh_lark.core.events import Preparing
 from dsh_lark.core.redact import one_line
 from dsh_lark.core.text import Text, join
 from dsh_lark.dsh.sandbox import try_sandbox
+from dsh_lark.git import filling
+from dsh_lark.git.inventory import Inventory
+from dsh_lark.git.texts import NAMED, some
 from dsh_lark.run.policy import confinement_for
-from dsh_lark.workspace import filling
-from dsh_lark.workspace.inventory import Inventory
-from dsh_lark.workspace.messages import NAMED, some
 
 _LEFT_BEHIND = (
     "These ignored or uncommitted paths of the original were not copied here: {paths}. Install dependencies here if "
@@ -30,13 +30,13 @@ _LEFT_BEHIND = (
 _SETUP_FAILED = "The project's set-up command failed here, so dependencies may be missing. It ended with:\n{output}"
 
 
-async def make_ready(settings: Settings, places: Places, place: Place, plan: Plan) -> list[Json]:
+async def make_ready(settings: Settings, places: Locator, place: Location, plan: Plan) -> list[Json]:
     """Returns elements for the turn's final card."""
     assert place.worktree
     repository, elements = await anyio.to_thread.run_sync(place.worktree.repository), []
     inventory, left = Inventory.of(repository), filling.LeftBehind()
     if not inventory.is_filled:
-        plan.run.apply(Preparing(messages.FILLING))
+        plan.run.apply(Preparing(texts.FILLING))
         left = await _fill(settings, places, place, plan)
         inventory = Inventory.of(repository)
     command = await places.store.setup_command(place.workspace)
@@ -59,7 +59,7 @@ def is_hidden(settings: Settings, path: Path) -> bool:
     return any(map(path.is_relative_to, settings.sandbox_hide))
 
 
-async def _fill(settings: Settings, places: Places, place: Place, plan: Plan) -> filling.LeftBehind:
+async def _fill(settings: Settings, places: Locator, place: Location, plan: Plan) -> filling.LeftBehind:
     record = await places.record_of(plan.job.to.scope, place)
     assert record
     inherited: Sequence[str] = ()
@@ -74,15 +74,15 @@ async def _fill(settings: Settings, places: Places, place: Place, plan: Plan) ->
     return left
 
 
-async def _set_up(settings: Settings, place: Place, plan: Plan, command: str, inventory: Inventory) -> list[Json]:
+async def _set_up(settings: Settings, place: Location, plan: Plan, command: str, inventory: Inventory) -> list[Json]:
     run = plan.run
     if (await anyio.to_thread.run_sync(try_sandbox)).level != "full":
-        inventory.setup_failure = messages.SETUP_NEEDS_SANDBOX.en
-        return [kit.markdown(messages.SETUP_NEEDS_SANDBOX)]
+        inventory.setup_failure = texts.SETUP_NEEDS_SANDBOX.en
+        return [kit.markdown(texts.SETUP_NEEDS_SANDBOX)]
 
     def progress(output: str) -> None:
         last_line = one_line(output.rpartition("\n")[2], 80) if run.turn.view.shows_data else ""
-        run.apply(Preparing(join(" ", filter(None, [messages.SETTING_UP, last_line]))))
+        run.apply(Preparing(join(" ", filter(None, [texts.SETTING_UP, last_line]))))
 
     progress("")
     confinement = await anyio.to_thread.run_sync(
@@ -91,13 +91,13 @@ async def _set_up(settings: Settings, place: Place, plan: Plan, command: str, in
     code, output = await setup.run_setup(settings, confinement, place.cwd, command, progress)
     inventory.setup_failure = "" if code == 0 else output or f"exit code {code}"
     if code == 0:
-        run.tell(messages.SET_UP)
+        run.tell(texts.SET_UP)
         return []
-    failure: Text = messages.SETUP_TOO_SLOW(minutes=setup.MINUTES) if code is None else messages.SETUP_FAILED(code=code)
+    failure: Text = texts.SETUP_TOO_SLOW(minutes=setup.MINUTES) if code is None else texts.SETUP_FAILED(code=code)
     run.tell(failure)
-    detail = kit.code_block(output) if output and run.turn.view.shows_data else kit.note(messages.AGENT_HAS_OUTPUT)
-    again = kit.button(messages.SET_UP_AGAIN, "/worktree setup again")
-    return [kit.panel(messages.SETUP_OUTPUT, detail, expanded=True), again]
+    detail = kit.code_block(output) if output and run.turn.view.shows_data else kit.note(texts.AGENT_HAS_OUTPUT)
+    again = kit.button(texts.SET_UP_AGAIN, "/worktree setup again")
+    return [kit.panel(texts.SETUP_OUTPUT, detail, expanded=True), again]
 
 
 def _offer(paths: Sequence[str], origin: Path) -> list[Json]:
@@ -105,4 +105,4 @@ def _offer(paths: Sequence[str], origin: Path) -> list[Json]:
     if not paths:
         return []
     line = f"/turn bring {confirmation_code(list(paths)) if len(paths) <= NAMED else ''}".strip()
-    return [kit.note(messages.LEFT_BEHIND(paths=some(paths), path=origin)), kit.button(messages.BRING, line)]
+    return [kit.note(texts.LEFT_BEHIND(paths=some(paths), path=origin)), kit.button(texts.BRING, line)]

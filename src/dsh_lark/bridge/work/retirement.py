@@ -8,20 +8,20 @@ import anyio
 from dsh_lark.bridge.hooks import TurnHook
 from dsh_lark.bridge.scopes import Scopes
 from dsh_lark.bridge.services import Services
-from dsh_lark.bridge.work import messages
-from dsh_lark.bridge.work.places import Places
+from dsh_lark.bridge.work import texts
+from dsh_lark.bridge.work.places import Locator
 from dsh_lark.core.text import Text, UserError
-from dsh_lark.host.logs import contained, log
+from dsh_lark.git.ignored import is_replaceable
 from dsh_lark.run import policy
 from dsh_lark.store.work import WorktreeRecord
-from dsh_lark.workspace.ignored import is_replaceable
+from dsh_lark.system.logs import contained, log
 
 _IDLE_DAYS = 7
 _DAY = 86400
 
 
 class Retirement(TurnHook):
-    def __init__(self, services: Services, scopes: Scopes, places: Places) -> None:
+    def __init__(self, services: Services, scopes: Scopes, places: Locator) -> None:
         self._services, self._scopes, self._places = services, scopes, places
 
     async def inspect(self, record: WorktreeRecord) -> list[str] | Text:
@@ -31,11 +31,11 @@ class Retirement(TurnHook):
             if worker := self._scopes.workers.get(record.scope):
                 session = worker.conversation.session
                 if worker.running or worker.queue or (session and await session.has_background_work()):
-                    return messages.IN_USE
+                    return texts.IN_USE
             ignored = await self._places.exclusively(record.origin, leftovers)
         except UserError as error:
             return error.text
-        return messages.UNMERGED if ignored is None else ignored
+        return texts.UNMERGED if ignored is None else ignored
 
     async def remove(self, record: WorktreeRecord, agreed: list[str]) -> Text:
         """It stays unless its ignored paths are still the `agreed` ones."""
@@ -44,14 +44,14 @@ class Retirement(TurnHook):
         try:
             async with worker.held():
                 if (state := await self.inspect(record)) != agreed:
-                    return state if isinstance(state, Text) else messages.IN_USE
+                    return state if isinstance(state, Text) else texts.IN_USE
                 await worker.conversation.close()
                 await places.exclusively(record.origin, worktree.remove)
                 await places.store.remove_worktree(record)
                 await places.store.forget_checkpoints(record.scope, worktree.path)
         except UserError as error:
             return error.text
-        return messages.REMOVED
+        return texts.REMOVED
 
     async def serve(self) -> None:
         while True:

@@ -11,7 +11,7 @@ from dsh_lark.bridge.services import Services
 from dsh_lark.bridge.work import cards, upkeep
 from dsh_lark.bridge.work.history import History
 from dsh_lark.bridge.work.placement import Placement
-from dsh_lark.bridge.work.places import Place, Places
+from dsh_lark.bridge.work.places import Location, Locator
 from dsh_lark.cards import kit
 from dsh_lark.core.agent import Capability
 from dsh_lark.core.chat import Json
@@ -26,7 +26,7 @@ _HEAD_START = 2
 
 @dataclass(slots=True, eq=False)
 class _Watch:
-    place: Place
+    place: Location
     checkpoint: Checkpoint
     gated: bool
     neighbours: list[Run]
@@ -41,7 +41,7 @@ class _Watch:
 
 
 class Review(TurnHook):
-    def __init__(self, services: Services, places: Places, placement: Placement) -> None:
+    def __init__(self, services: Services, places: Locator, placement: Placement) -> None:
         self.places, self._placement = places, placement
         self.history = History(self.places, services.settings.state_dir / "checkpoints")
         self.recovered = anyio.Event()

@@ -11,7 +11,7 @@ from dsh_lark.config.settings import Settings
 from dsh_lark.core.confinement import Confinement
 from dsh_lark.core.redact import redact
 from dsh_lark.dsh.policy import command_prefix
-from dsh_lark.host.processes import Command, spawn
+from dsh_lark.system.processes import Command, spawn
 
 MINUTES = 30
 _KEPT_BYTES, _SHOWN_CHARACTERS = 8000, 1200

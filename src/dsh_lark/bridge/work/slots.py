@@ -2,7 +2,7 @@
 
 from dsh_lark.bridge.hooks import Plan, TurnHook
 from dsh_lark.bridge.services import Services
-from dsh_lark.bridge.work import messages
+from dsh_lark.bridge.work import texts
 from dsh_lark.bridge.work.claims import Claims
 from dsh_lark.core.chat import Json, Scope
 from dsh_lark.core.state import RunState
@@ -28,7 +28,7 @@ class Slots(TurnHook):
             return
         self.claims.add(run, family)
         if plan.prompted:
-            await self.claims.wait(run, lambda: self.limit(family), messages.WAITING_FOR_SLOT)
+            await self.claims.wait(run, lambda: self.limit(family), texts.WAITING_FOR_SLOT)
 
     async def finish(self, plan: Plan, state: RunState) -> list[Json]:
         self.claims.release(plan.run)

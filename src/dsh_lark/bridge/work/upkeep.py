@@ -9,10 +9,10 @@ from pathlib import Path
 import anyio
 
 from dsh_lark.bridge.work.history import History
-from dsh_lark.host.logs import contained
+from dsh_lark.git.checkpoints import Checkpoints
 from dsh_lark.store.database import Database
 from dsh_lark.store.work import Checkpoint
-from dsh_lark.workspace.checkpoints import Checkpoints
+from dsh_lark.system.logs import contained
 
 _KEPT_DAYS = 14
 _KEPT_TURNS = 50

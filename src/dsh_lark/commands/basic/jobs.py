@@ -2,17 +2,17 @@
 
 from dataclasses import replace
 
-from dsh_lark.bridge import messages as bridge_messages
+from dsh_lark.bridge import texts as bridge_texts
 from dsh_lark.bridge import waiting
 from dsh_lark.bridge.requests import Reply
 from dsh_lark.bridge.worker import UNPROMPTED
 from dsh_lark.cards import kit
-from dsh_lark.cards.messages import ENDINGS
 from dsh_lark.cards.run import part
-from dsh_lark.commands.basic import messages
+from dsh_lark.cards.texts import ENDINGS
+from dsh_lark.commands.basic import texts
 from dsh_lark.commands.cards import moment
 from dsh_lark.commands.record import Call, Command, Section
-from dsh_lark.core.chat import Role
+from dsh_lark.core.chat import AccessLevel
 from dsh_lark.core.redact import one_line
 from dsh_lark.core.text import Text, UserError, join
 from dsh_lark.run.delivery import send_document, split
@@ -23,12 +23,12 @@ _CONTINUE = "Your last turn was cut short. Check what was already done, then car
 
 
 def state_of(job: Job) -> Text:
-    return {**ENDINGS, **messages.STATES}[job.outcome if job.state == "done" else job.state]
+    return {**ENDINGS, **texts.STATES}[job.outcome if job.state == "done" else job.state]
 
 
 def job_line(job: Job) -> Text:
     text = one_line(job.message.text, 60) or f"[{job.message.kind}]"
-    return messages.JOB_LINE(number=job.number, state=state_of(job), time=moment(job.message.created_at), text=text)
+    return texts.JOB_LINE(number=job.number, state=state_of(job), time=moment(job.message.created_at), text=text)
 
 
 async def queue(call: Call) -> Reply:
@@ -44,8 +44,8 @@ async def queue(call: Call) -> Reply:
     for waiter in call.worker.queue:
         elements.append(kit.markdown(job_line(waiter.job)))
         if not waiter.steers:
-            elements.append(kit.button(bridge_messages.CANCEL, f"/jobs cancel {waiter.job.number}"))
-    return kit.card(*elements, title=messages.QUEUE_TITLE) if elements else messages.QUEUE_EMPTY
+            elements.append(kit.button(bridge_texts.CANCEL, f"/jobs cancel {waiter.job.number}"))
+    return kit.card(*elements, title=texts.QUEUE_TITLE) if elements else texts.QUEUE_EMPTY
 
 
 async def list_jobs(call: Call) -> Reply:
@@ -55,18 +55,16 @@ async def list_jobs(call: Call) -> Reply:
         f"{condition} ORDER BY number DESC LIMIT ?", call.scope.key, call.request.key, _LISTED
     )
     if not jobs:
-        return messages.NO_JOBS
-    return kit.card(
-        kit.markdown(join("\n\n", map(job_line, jobs))), kit.note(messages.JOBS_HINT), title=messages.JOBS_TITLE
-    )
+        return texts.NO_JOBS
+    return kit.card(kit.markdown(join("\n\n", map(job_line, jobs))), kit.note(texts.JOBS_HINT), title=texts.JOBS_TITLE)
 
 
 async def show(call: Call) -> Reply:
     job = await _find(call)
     if job.to.scope.chat_id != call.scope.chat_id and call.scope.is_group:
-        raise UserError(messages.NO_SUCH_JOB(number=job.number))
+        raise UserError(texts.NO_SUCH_JOB(number=job.number))
     if not job.answer:
-        return messages.NO_ANSWER(number=job.number, state=state_of(job), reason=job.reason or "")
+        return texts.NO_ANSWER(number=job.number, state=state_of(job), reason=job.reason or "")
     pages, floods = split(job.answer)
     if floods or len(pages) != 1:
         await send_document(call.services.lark, call.request.to, f"answer-{job.number}.md", job.answer)
@@ -86,18 +84,18 @@ async def resume(call: Call) -> Reply:
 async def run_held(call: Call) -> Reply:
     job = await _find(call)
     if not await call.services.store.jobs.update(job, only_if="held", state="queued"):
-        raise UserError(messages.NOT_WAITING(number=job.number))
+        raise UserError(texts.NOT_WAITING(number=job.number))
     try:
         call.scopes.submit(job)
     except UserError:
         await call.services.store.jobs.update(job, state="held")
         raise
-    return messages.STARTED
+    return texts.STARTED
 
 
 async def cancel(call: Call) -> Reply:
     job = await _find(call)
-    services, worker, reason = call.services, call.scopes.worker(job.to.scope), bridge_messages.CANCELLED
+    services, worker, reason = call.services, call.scopes.worker(job.to.scope), bridge_texts.CANCELLED
     if waiter := next((waiter for waiter in worker.queue if waiter.job.id == job.id and not waiter.steers), None):
         await worker.cancel(waiter, reason)
     elif job.state in ("held", "kept") and await services.store.jobs.update(
@@ -105,18 +103,18 @@ async def cancel(call: Call) -> Reply:
     ):
         services.spawn("card_not_closed", lambda: waiting.close(services, job, reason))
     else:
-        raise UserError(messages.NOT_WAITING(number=job.number))
+        raise UserError(texts.NOT_WAITING(number=job.number))
     return reason
 
 
 async def _find(call: Call) -> Job:
     job = await call.services.store.jobs.one("number = ? AND outcome NOT IN ('command', 'reply')", int(call.args[0]))
     if not job:
-        raise UserError(messages.NO_SUCH_JOB(number=call.args[0]))
+        raise UserError(texts.NO_SUCH_JOB(number=call.args[0]))
     if not call.services.access.person(call.person.id, job.to.scope.chat_id).controls(job.message.sender):
-        raise UserError(messages.NOT_YOURS)
+        raise UserError(texts.NOT_YOURS)
     if job.message.kind == "archived":
-        raise UserError(messages.ARCHIVED(number=job.number))
+        raise UserError(texts.ARCHIVED(number=job.number))
     return job
 
 
@@ -124,7 +122,7 @@ async def _again(call: Call, *, from_start: bool) -> Reply:
     """It runs on the rights of the person who first asked, and only once for each ending."""
     job = await _find(call)
     if job.state not in ("done", "answered") or not job.is_turn:
-        raise UserError(messages.NOT_ENDED(number=job.number))
+        raise UserError(texts.NOT_ENDED(number=job.number))
     follow_ups = await call.services.store.jobs.joined(job.id, "steered")
     message = replace(job.message, text="\n\n".join(part.message.text for part in (job, *follow_ups)))
     if not from_start or message.kind == UNPROMPTED:
@@ -133,18 +131,18 @@ async def _again(call: Call, *, from_start: bool) -> Reply:
         )
     again = Job(f"again-{job.number}-{job.message.id}", message, job.to)
     await call.scopes.enqueue(again)
-    return messages.STARTED if again.number else messages.ALREADY_AGAIN(number=job.number)
+    return texts.STARTED if again.number else texts.ALREADY_AGAIN(number=job.number)
 
 
 SECTION = Section(
-    messages.JOBS_SECTION,
+    texts.JOBS_SECTION,
     (
-        Command("queue", Role.MEMBER, queue, messages.HELP_QUEUE, "[text…]"),
-        Command("jobs", Role.MEMBER, list_jobs, messages.HELP_JOBS),
-        Command("jobs show", Role.MEMBER, show, messages.HELP_JOBS_SHOW, "<N>"),
-        Command("jobs retry", Role.MEMBER, retry, messages.HELP_JOBS_RETRY, "<N>"),
-        Command("jobs continue", Role.MEMBER, resume, messages.HELP_JOBS_CONTINUE, "<N>"),
-        Command("jobs run", Role.MEMBER, run_held, messages.HELP_JOBS_RUN, "<N>"),
-        Command("jobs cancel", Role.MEMBER, cancel, messages.HELP_JOBS_CANCEL, "<N>"),
+        Command("queue", AccessLevel.MEMBER, queue, texts.HELP_QUEUE, "[text…]"),
+        Command("jobs", AccessLevel.MEMBER, list_jobs, texts.HELP_JOBS),
+        Command("jobs show", AccessLevel.MEMBER, show, texts.HELP_JOBS_SHOW, "<N>"),
+        Command("jobs retry", AccessLevel.MEMBER, retry, texts.HELP_JOBS_RETRY, "<N>"),
+        Command("jobs continue", AccessLevel.MEMBER, resume, texts.HELP_JOBS_CONTINUE, "<N>"),
+        Command("jobs run", AccessLevel.MEMBER, run_held, texts.HELP_JOBS_RUN, "<N>"),
+        Command("jobs cancel", AccessLevel.MEMBER, cancel, texts.HELP_JOBS_CANCEL, "<N>"),
     ),
 )

@@ -11,7 +11,7 @@ from dsh_lark.bridge.scopes import Scopes
 from dsh_lark.bridge.services import Services
 from dsh_lark.core.agent import SessionSpec
 from dsh_lark.core.chat import Address, Scope
-from dsh_lark.host.logs import contained
+from dsh_lark.system.logs import contained
 
 _FACT = "bound_sessions"
 _LONGEST_PAUSE = 60

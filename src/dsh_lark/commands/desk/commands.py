@@ -5,46 +5,44 @@ from pathlib import Path
 from dsh_lark.bridge.requests import Reply
 from dsh_lark.cards import kit
 from dsh_lark.commands.cards import confirmation, moment, outcome
-from dsh_lark.commands.desk import messages
+from dsh_lark.commands.desk import texts
 from dsh_lark.commands.desk.bindings import Binding, Bindings
 from dsh_lark.commands.record import Call, Command, Section
 from dsh_lark.commands.work.common import leaving_session
 from dsh_lark.core.agent import Capability, SessionSpec, StoredSession
-from dsh_lark.core.chat import Json, Role
+from dsh_lark.core.chat import AccessLevel, Json
 from dsh_lark.core.redact import one_line
 from dsh_lark.core.text import UserError, fold
-from dsh_lark.workspace.repository import find_top
+from dsh_lark.git.repository import find_top
 
 _LISTED = 10
 
 
 async def list_sessions(call: Call) -> Reply:
     if not (found := await _sessions(call)):
-        raise UserError(messages.NONE_HERE(path=call.services.workspace(await call.chosen())))
+        raise UserError(texts.NONE_HERE(path=call.services.workspace(await call.chosen())))
     binding = await call.hook(Bindings).current(call.scope)
     elements: list[Json] = []
     for number, (session, _) in enumerate(found[:_LISTED], 1):
-        line = messages.LINE(number=number, title=_title(session), time=moment(session.updated_at))
+        line = texts.LINE(number=number, title=_title(session), time=moment(session.updated_at))
         is_bound = binding and binding.session_id == session.id
-        action = (messages.UNBIND, "/session unbind") if is_bound else (messages.BIND, f"/session bind {session.id}")
+        action = (texts.UNBIND, "/session unbind") if is_bound else (texts.BIND, f"/session bind {session.id}")
         elements += [kit.markdown(line), kit.button(*action)]
-    return kit.card(*elements, kit.note(messages.HINT(most=_LISTED)), title=messages.TITLE)
+    return kit.card(*elements, kit.note(texts.HINT(most=_LISTED)), title=texts.TITLE)
 
 
 async def bind(call: Call) -> Reply:
     services, to, wanted = call.services, call.request.to, fold(call.args[0][:100]).removeprefix("#")
     listed = enumerate(await _sessions(call), 1)
     if not (found := next((item for number, item in listed if wanted in (str(number), fold(item[0].id))), None)):
-        raise UserError(messages.NO_SUCH_SESSION)
+        raise UserError(texts.NO_SUCH_SESSION)
     (session, cwd), workspace = found, services.workspace(await call.chosen())
     title, in_place = _title(session), cwd == workspace
     if not call.args[1]:
         in_repository = in_place and find_top(cwd) is not None
-        notes = [messages.CONFIRM(title=title), *[messages.PUSHED] * services.settings.web_push]
-        notes += [messages.NO_WORKTREE] * in_repository
-        return confirmation(
-            messages.CONFIRM_TITLE, *map(kit.markdown, notes), line=f"/session bind {session.id} confirm"
-        )
+        notes = [texts.CONFIRM(title=title), *[texts.PUSHED] * services.settings.web_push]
+        notes += [texts.NO_WORKTREE] * in_repository
+        return confirmation(texts.CONFIRM_TITLE, *map(kit.markdown, notes), line=f"/session bind {session.id} confirm")
     bindings = call.hook(Bindings)
     async with leaving_session(call):
         if in_place:
@@ -53,15 +51,15 @@ async def bind(call: Call) -> Reply:
         await bindings.set(call.scope, Binding(session.id, call.person.id, to.reply_to, to.in_thread))
     await call.audit("set", f"session {title}")
     if not await bindings.attach(call.scope):
-        raise UserError(messages.UNUSABLE)
-    return outcome(messages.BOUND(title=title))
+        raise UserError(texts.UNUSABLE)
+    return outcome(texts.BOUND(title=title))
 
 
 async def unbind(call: Call) -> Reply:
     bindings = call.hook(Bindings)
     binding = await bindings.current(call.scope)
     await bindings.set(call.scope, None)
-    return outcome(messages.UNBOUND if binding else messages.NOT_BOUND)
+    return outcome(texts.UNBOUND if binding else texts.NOT_BOUND)
 
 
 async def _sessions(call: Call) -> list[tuple[StoredSession, Path]]:
@@ -84,10 +82,10 @@ def _title(session: StoredSession) -> str:
 
 _NEEDS = Capability.SHARED_SESSIONS
 SECTION = Section(
-    messages.SECTION,
+    texts.SECTION,
     (
-        Command("session", Role.ADMIN, list_sessions, messages.HELP_LIST, needs=_NEEDS),
-        Command("session bind", Role.ADMIN, bind, messages.HELP_BIND, "<number> [confirm|yes]", needs=_NEEDS),
-        Command("session unbind", Role.ADMIN, unbind, messages.HELP_UNBIND, needs=_NEEDS),
+        Command("session", AccessLevel.ADMIN, list_sessions, texts.HELP_LIST, needs=_NEEDS),
+        Command("session bind", AccessLevel.ADMIN, bind, texts.HELP_BIND, "<number> [confirm|yes]", needs=_NEEDS),
+        Command("session unbind", AccessLevel.ADMIN, unbind, texts.HELP_UNBIND, needs=_NEEDS),
     ),
 )

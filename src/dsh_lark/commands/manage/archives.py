@@ -7,10 +7,10 @@ from dsh_lark.bridge.manage.shelf import Archive
 from dsh_lark.bridge.requests import Reply
 from dsh_lark.cards import kit
 from dsh_lark.commands.cards import moment
-from dsh_lark.commands.manage.messages import archives as messages
-from dsh_lark.commands.messages import OR_TYPE
+from dsh_lark.commands.manage.texts import archives as texts
 from dsh_lark.commands.record import Call, Command, Section
-from dsh_lark.core.chat import Json, Role
+from dsh_lark.commands.texts import OR_TYPE
+from dsh_lark.core.chat import AccessLevel, Json
 from dsh_lark.core.redact import redact
 from dsh_lark.core.text import UserError, clip, fold
 from dsh_lark.run.delivery import send_document
@@ -25,27 +25,27 @@ async def retention(call: Call) -> Reply:
     limit = archiver.retention(await call.chosen())
     await archiver.enforce(call.scope, limit)
     length = await archiver.transcripts.length(call.scope)
-    return (messages.RETENTION if limit else messages.NO_RETENTION)(limit=limit, length=length)
+    return (texts.RETENTION if limit else texts.NO_RETENTION)(limit=limit, length=length)
 
 
 async def archive(call: Call) -> Reply:
     made = await call.hook(Archiver).snapshot(call.scope, clip(redact(call.args[0]), 200))
     entry = await anyio.to_thread.run_sync(_entry, made)
-    return kit.card(*entry, _or_type(made), title=messages.ARCHIVED, colour="green")
+    return kit.card(*entry, _or_type(made), title=texts.ARCHIVED, colour="green")
 
 
 async def list_archives(call: Call) -> Reply:
     shelf, count = call.hook(Archiver).shelf(call.scope), max(1, min(int(call.args[0] or 10), _LISTED))
     if not (latest := (await anyio.to_thread.run_sync(shelf.archives))[-count:]):
-        return messages.NO_ARCHIVES
+        return texts.NO_ARCHIVES
     elements = await anyio.to_thread.run_sync(lambda: [part for item in reversed(latest) for part in _entry(item)])
-    return kit.card(*elements, _or_type(latest[-1]), title=messages.SECTION)
+    return kit.card(*elements, _or_type(latest[-1]), title=texts.SECTION)
 
 
 async def send(call: Call) -> Reply:
     archives = await anyio.to_thread.run_sync(call.hook(Archiver).shelf(call.scope).archives)
     if not (found := [item for item in archives if fold(call.args[0]) in ("", item.id)]):
-        raise UserError(messages.NO_SUCH_ARCHIVE)
+        raise UserError(texts.NO_SUCH_ARCHIVE)
     for file in found[-1].files:
         text = await anyio.Path(file).read_text("utf-8", "replace")
         await send_document(call.services.lark, call.request.to, file.name, redact(text))
@@ -55,12 +55,12 @@ async def send(call: Call) -> Reply:
 async def clean(call: Call) -> Reply:
     archiver, settings = call.hook(Archiver), call.services.settings
     pruned = await archiver.tidy(archiver.shelf(call.scope))
-    return messages.CLEANED(count=pruned, most=settings.archive_max or "∞", days=settings.archive_max_age_days or "∞")
+    return texts.CLEANED(count=pruned, most=settings.archive_max or "∞", days=settings.archive_max_age_days or "∞")
 
 
 def _entry(item: Archive) -> list[Json]:
-    line = messages.LINE(id=item.id, time=moment(item.made_at.timestamp()), title=clip(item.title(), 60))
-    return [kit.markdown(line), kit.button(messages.SEND, f"/archive send {item.id}")]
+    line = texts.LINE(id=item.id, time=moment(item.made_at.timestamp()), title=clip(item.title(), 60))
+    return [kit.markdown(line), kit.button(texts.SEND, f"/archive send {item.id}")]
 
 
 def _or_type(item: Archive) -> Json:
@@ -68,12 +68,12 @@ def _or_type(item: Archive) -> Json:
 
 
 SECTION = Section(
-    messages.SECTION,
+    texts.SECTION,
     (
-        Command("retention", Role.USER, retention, messages.HELP_RETENTION, "[N|default]"),
-        Command("archive", Role.USER, archive, messages.HELP_ARCHIVE, "[note…]"),
-        Command("archive list", Role.USER, list_archives, messages.HELP_LIST, "[N]"),
-        Command("archive send", Role.USER, send, messages.HELP_SEND, "[id]"),
-        Command("archive clean", Role.USER, clean, messages.HELP_CLEAN),
+        Command("retention", AccessLevel.USER, retention, texts.HELP_RETENTION, "[N|default]"),
+        Command("archive", AccessLevel.USER, archive, texts.HELP_ARCHIVE, "[note…]"),
+        Command("archive list", AccessLevel.USER, list_archives, texts.HELP_LIST, "[N]"),
+        Command("archive send", AccessLevel.USER, send, texts.HELP_SEND, "[id]"),
+        Command("archive clean", AccessLevel.USER, clean, texts.HELP_CLEAN),
     ),
 )

@@ -4,7 +4,7 @@ import time
 from collections.abc import Mapping, Sequence
 
 from dsh_lark.cards import kit
-from dsh_lark.commands.manage.messages import providers as messages
+from dsh_lark.commands.manage.texts import providers as texts
 from dsh_lark.config.providers import Provider
 from dsh_lark.core.chat import Card, Json
 from dsh_lark.core.redact import redact
@@ -23,30 +23,30 @@ def has_expired(began: int) -> bool:
 
 def protocol_step(protocols: Sequence[str]) -> Card:
     buttons = [kit.button(protocol, f"/provider step {minute()} {protocol}") for protocol in protocols]
-    return _card(messages.STEP(number=1), None, kit.markdown(messages.ASK_PROTOCOL), *buttons, hint=messages.TYPE_IT)
+    return _card(texts.STEP(number=1), None, kit.markdown(texts.ASK_PROTOCOL), *buttons, hint=texts.TYPE_IT)
 
 
 def address_step(protocol: str, began: int, answers: Mapping[str, str], problem: Text | None = None) -> Card:
-    prompts = {"id": messages.ASK_ID, "url": messages.ASK_URL, "models": messages.ASK_MODELS}
+    prompts = {"id": texts.ASK_ID, "url": texts.ASK_URL, "models": texts.ASK_MODELS}
     fields = [kit.text_input(name, text, default=redact(answers.get(name, ""))) for name, text in prompts.items()]
-    form = kit.form(fields, messages.NEXT, f"/provider step {began} {protocol}")
-    chosen = kit.markdown(messages.PROTOCOL(protocol=protocol))
-    return _card(messages.STEP(number=2), problem, chosen, form, hint=messages.TYPE_IT)
+    form = kit.form(fields, texts.NEXT, f"/provider step {began} {protocol}")
+    chosen = kit.markdown(texts.PROTOCOL(protocol=protocol))
+    return _card(texts.STEP(number=2), problem, chosen, form, hint=texts.TYPE_IT)
 
 
 def last_step(name: str, provider: Provider, began: int, problem: Text | None = None) -> Card:
     line = f"/provider finish {began} {name} {provider.protocol} {provider.base_url} {','.join(provider.models)}"
-    asking = kit.markdown(messages.KEY_GOES_TO(id=name, url=provider.base_url or messages.DSH_ADDRESS))
-    return _card(messages.STEP(number=3), problem, asking, _password(line), hint=messages.TYPE_IT)
+    asking = kit.markdown(texts.KEY_GOES_TO(id=name, url=provider.base_url or texts.DSH_ADDRESS))
+    return _card(texts.STEP(number=3), problem, asking, _password(line), hint=texts.TYPE_IT)
 
 
 def key_form(name: str, began: int, problem: Text | None = None) -> Card:
     form = _password(f"/key enter {began} {name}")
-    return _card(messages.KEY_TITLE(id=name), problem, form, hint=messages.TYPE_THE_KEY(id=name))
+    return _card(texts.KEY_TITLE(id=name), problem, form, hint=texts.TYPE_THE_KEY(id=name))
 
 
 def _password(line: str) -> Json:
-    return kit.form([kit.text_input("key", messages.ASK_KEY, password=True)], messages.TRY_AND_SAVE, line)
+    return kit.form([kit.text_input("key", texts.ASK_KEY, password=True)], texts.TRY_AND_SAVE, line)
 
 
 def _card(title: Text, problem: Text | None, *body: Json, hint: Text) -> Card:

@@ -8,10 +8,10 @@ from dsh_lark.cards import kit
 from dsh_lark.commands.cards import outcome
 from dsh_lark.commands.manage import forms
 from dsh_lark.commands.manage.catalogue import find_provider, form_key, registry_of, with_caveat
-from dsh_lark.commands.manage.messages import providers as messages
+from dsh_lark.commands.manage.texts import providers as texts
 from dsh_lark.commands.record import Call, Command
 from dsh_lark.config.providers import BUILT_IN, clean_key, forget_key, key_report
-from dsh_lark.core.chat import Role
+from dsh_lark.core.chat import AccessLevel
 from dsh_lark.core.text import UserError, join
 
 
@@ -24,24 +24,24 @@ async def set_key(call: Call) -> Reply:
     known = await registry_of(call).providers()
     if not typed and len(known) > 1:
         buttons = [kit.button(name, f"/key set {name}") for name in known]
-        return kit.card(*buttons, kit.note(messages.WHOSE_KEY_HINT), title=messages.WHOSE_KEY)
+        return kit.card(*buttons, kit.note(texts.WHOSE_KEY_HINT), title=texts.WHOSE_KEY)
     name, provider = await find_provider(call, typed or BUILT_IN)
     if not key:
         return forms.key_form(name, forms.minute())
     await registry_of(call).save(name, provider, clean_key(key))
-    return join(" ", [with_caveat(call, messages.KEY_SAVED(id=name)), messages.RECALL_IT])
+    return join(" ", [with_caveat(call, texts.KEY_SAVED(id=name)), texts.RECALL_IT])
 
 
 async def enter_key(call: Call) -> Reply:
     began = int(call.args[0])
     if forms.has_expired(began):
-        return outcome(messages.EXPIRED)
+        return outcome(texts.EXPIRED)
     name, provider = await find_provider(call, call.args[1])
     try:
         await registry_of(call).save(name, provider, form_key(call))
     except UserError as error:
         return forms.key_form(name, began, error.text)
-    return outcome(with_caveat(call, messages.KEY_SAVED(id=name)))
+    return outcome(with_caveat(call, texts.KEY_SAVED(id=name)))
 
 
 async def remove_key(call: Call) -> Reply:
@@ -49,8 +49,12 @@ async def remove_key(call: Call) -> Reply:
 
 
 COMMANDS = (
-    Command("key set", Role.ADMIN, set_key, messages.HELP_SET_KEY, "[provider] [key…]", secret=True, direct_only=True),
-    Command("key enter", Role.ADMIN, enter_key, messages.HELP_STEP, "<N> <provider>", hidden=True, direct_only=True),
-    Command("key remove", Role.ADMIN, remove_key, messages.HELP_REMOVE_KEY, "<provider>", secret=True),
-    Command("key list", Role.USER, list_keys, messages.HELP_LIST_KEYS, secret=True),
+    Command(
+        "key set", AccessLevel.ADMIN, set_key, texts.HELP_SET_KEY, "[provider] [key…]", secret=True, direct_only=True
+    ),
+    Command(
+        "key enter", AccessLevel.ADMIN, enter_key, texts.HELP_STEP, "<N> <provider>", hidden=True, direct_only=True
+    ),
+    Command("key remove", AccessLevel.ADMIN, remove_key, texts.HELP_REMOVE_KEY, "<provider>", secret=True),
+    Command("key list", AccessLevel.USER, list_keys, texts.HELP_LIST_KEYS, secret=True),
 )

@@ -9,11 +9,11 @@ from dsh_lark.bridge.manage.routes import Routes, find
 from dsh_lark.bridge.requests import Reply
 from dsh_lark.cards import kit
 from dsh_lark.commands.arguments import suggestion, unquote
-from dsh_lark.commands.manage.messages import models as messages
+from dsh_lark.commands.manage.texts import models as texts
 from dsh_lark.commands.record import Call, Command, Section
 from dsh_lark.config.providers import BUILT_IN
 from dsh_lark.core.agent import Capability, Model, Route
-from dsh_lark.core.chat import Role
+from dsh_lark.core.chat import AccessLevel
 from dsh_lark.core.text import Text, UserError, clip, fold, join
 
 _BUTTONS, _LISTED = 8, 60
@@ -33,10 +33,10 @@ def match(models: Sequence[Model], typed: str) -> Model:
         or [model for model in models if model.provider == BUILT_IN and f"deepseek/{fold(model.id)}" == wanted]
     )
     if len(found) > 1:
-        raise UserError(messages.AMBIGUOUS(names=", ".join(map(full_name, found))))
+        raise UserError(texts.AMBIGUOUS(names=", ".join(map(full_name, found))))
     if not found:
         known = [name for model in models for name in (model.id, full_name(model))]
-        raise UserError(messages.NO_SUCH_MODEL(name=clip(typed, 60), hint=suggestion(wanted, known)))
+        raise UserError(texts.NO_SUCH_MODEL(name=clip(typed, 60), hint=suggestion(wanted, known)))
     return found[0]
 
 
@@ -48,12 +48,12 @@ async def describe(call: Call) -> Text:
     if not route.model or chosen.effort:
         with suppress(UserError), anyio.move_on_after(_CATALOGUE_SECONDS):
             model = find(await routes.models(), route)
-    effort = messages.WITH_EFFORT(effort=chosen.effort) if chosen.effort and chosen.effort in model.efforts else ""
+    effort = texts.WITH_EFFORT(effort=chosen.effort) if chosen.effort and chosen.effort in model.efforts else ""
     stands_in = (
         source == "built-in" and model.provider != BUILT_IN and model.provider in (await routes.refresh()).providers
     )
-    why = messages.STANDS_IN if stands_in else messages.SOURCES[source]
-    return messages.ROUTE(name=full_name(model) or messages.AGENTS_OWN, source=why, effort=effort)
+    why = texts.STANDS_IN if stands_in else texts.SOURCES[source]
+    return texts.ROUTE(name=full_name(model) or texts.AGENTS_OWN, source=why, effort=effort)
 
 
 async def picker(call: Call) -> Reply:
@@ -67,13 +67,13 @@ async def picker(call: Call) -> Reply:
         ]
     else:
         options = [(name, name) for name in names[:_LISTED]]
-        choices = [kit.form([kit.select("model", messages.PICK, options)], messages.USE, "/model")]
+        choices = [kit.form([kit.select("model", texts.PICK, options)], texts.USE, "/model")]
     return kit.card(
-        kit.markdown(messages.NOW(model=await describe(call))),
+        kit.markdown(texts.NOW(model=await describe(call))),
         *choices,
-        *[kit.button(messages.RESET, "/model reset")] * bool((await call.chosen()).model),
-        kit.note(messages.PICKER_HINT),
-        title=messages.SECTION,
+        *[kit.button(texts.RESET, "/model reset")] * bool((await call.chosen()).model),
+        kit.note(texts.PICKER_HINT),
+        title=texts.SECTION,
     )
 
 
@@ -97,8 +97,8 @@ async def default(call: Call) -> Reply:
             catalogue.default = Route(model.provider, model.id) if model else None
 
     await routes.apply(store)
-    done = messages.DEFAULT_SET(name=full_name(model)) if model else messages.DEFAULT_CLEARED
-    return join(" ", [done, messages.NEXT_TURN(model=await describe(call))])
+    done = texts.DEFAULT_SET(name=full_name(model)) if model else texts.DEFAULT_CLEARED
+    return join(" ", [done, texts.NEXT_TURN(model=await describe(call))])
 
 
 async def effort(call: Call) -> Reply:
@@ -106,20 +106,20 @@ async def effort(call: Call) -> Reply:
     model = await _current(call, await call.hook(Routes).models())
     levels = [*model.efforts, "default"]
     if not model.efforts and level != "default":
-        raise UserError(messages.NO_EFFORTS(name=full_name(model)))
+        raise UserError(texts.NO_EFFORTS(name=full_name(model)))
     if level:
         if level not in levels:
-            raise UserError(messages.NO_SUCH_EFFORT(levels=", ".join(levels), hint=suggestion(level[:40], levels)))
+            raise UserError(texts.NO_SUCH_EFFORT(levels=", ".join(levels), hint=suggestion(level[:40], levels)))
         await call.choose(effort="" if level == "default" else level)
         if call.request.message:
-            return messages.NEXT_TURN(model=await describe(call))
+            return texts.NEXT_TURN(model=await describe(call))
     current = level or (chosen.effort if chosen.effort in levels else "default")
     buttons = [kit.button(name, f"/effort {name}", "primary" if name == current else "default") for name in levels]
     return kit.card(
-        kit.markdown(messages.EFFORT_NOW(level=current, name=full_name(model))),
+        kit.markdown(texts.EFFORT_NOW(level=current, name=full_name(model))),
         kit.row(*buttons),
-        kit.note(messages.EFFORT_HINT),
-        title=messages.EFFORT_TITLE,
+        kit.note(texts.EFFORT_HINT),
+        title=texts.EFFORT_TITLE,
     )
 
 
@@ -143,16 +143,18 @@ async def _named(call: Call, typed: str) -> Model:
 
 
 async def _changed(call: Call) -> Reply:
-    return messages.NEXT_TURN(model=await describe(call)) if call.request.message else await picker(call)
+    return texts.NEXT_TURN(model=await describe(call)) if call.request.message else await picker(call)
 
 
 SECTION = Section(
-    messages.SECTION,
+    texts.SECTION,
     (
-        Command("model", Role.USER, picker, messages.HELP_MODEL, aliases=("models", "模型"), needs=Capability.MODELS),
-        Command("model use", Role.USER, use, messages.HELP_USE, "<model>", needs=Capability.MODELS),
-        Command("model reset", Role.USER, reset, messages.HELP_RESET),
-        Command("model default", Role.ADMIN, default, messages.HELP_DEFAULT, "<model>"),
-        Command("effort", Role.USER, effort, messages.HELP_EFFORT, "[level]", needs=Capability.MODELS),
+        Command(
+            "model", AccessLevel.USER, picker, texts.HELP_MODEL, aliases=("models", "模型"), needs=Capability.MODELS
+        ),
+        Command("model use", AccessLevel.USER, use, texts.HELP_USE, "<model>", needs=Capability.MODELS),
+        Command("model reset", AccessLevel.USER, reset, texts.HELP_RESET),
+        Command("model default", AccessLevel.ADMIN, default, texts.HELP_DEFAULT, "<model>"),
+        Command("effort", AccessLevel.USER, effort, texts.HELP_EFFORT, "[level]", needs=Capability.MODELS),
     ),
 )

@@ -9,8 +9,8 @@ from dsh_lark.bridge.services import Services
 from dsh_lark.commands.record import Section
 from dsh_lark.core.platform import PlatformError
 from dsh_lark.core.text import Text
-from dsh_lark.host.logs import log
 from dsh_lark.lark.panel import sync_panel
+from dsh_lark.system.logs import log
 
 _RETRY_SECONDS = 600
 

@@ -8,16 +8,16 @@ from dsh_lark.bridge.manage.endpoints import KeyRejected, normalise_url
 from dsh_lark.bridge.manage.registry import BUILT_IN_MODEL
 from dsh_lark.bridge.requests import Reply
 from dsh_lark.cards import kit
-from dsh_lark.commands import messages as shared
+from dsh_lark.commands import texts as shared
 from dsh_lark.commands.arguments import listed, suggestion
 from dsh_lark.commands.cards import outcome
 from dsh_lark.commands.manage import forms, keys, provider_models
 from dsh_lark.commands.manage.catalogue import find_provider, form_key, model_id, registry_of, with_caveat
-from dsh_lark.commands.manage.messages import providers as messages
+from dsh_lark.commands.manage.texts import providers as texts
 from dsh_lark.commands.record import Call, Command, Section
 from dsh_lark.config.providers import BUILT_IN, ModelEntry, Protocol, Provider, clean_key, key_sources, provider_id
 from dsh_lark.core.agent import Capability
-from dsh_lark.core.chat import Role
+from dsh_lark.core.chat import AccessLevel
 from dsh_lark.core.text import UserError, clip, fold, join
 
 _PROTOCOLS: tuple[Protocol, ...] = get_args(Protocol)
@@ -26,17 +26,17 @@ _PROTOCOLS: tuple[Protocol, ...] = get_args(Protocol)
 async def list_providers(call: Call) -> Reply:
     sources = await anyio.to_thread.run_sync(key_sources, call.services.settings)
     lines = [
-        messages.PROVIDER_LINE(
+        texts.PROVIDER_LINE(
             id=name,
             protocol=provider.protocol,
-            url=clip(provider.base_url, 100) or messages.DSH_ADDRESS,
-            models=clip(", ".join(provider.models), 100) or messages.DSH_MODELS,
+            url=clip(provider.base_url, 100) or texts.DSH_ADDRESS,
+            models=clip(", ".join(provider.models), 100) or texts.DSH_MODELS,
             key=sources[name],
         )
         for name, provider in (await registry_of(call).providers()).items()
     ]
-    add_one = [kit.button(messages.ADD, "/provider add")] * (call.person.role is Role.ADMIN)
-    return kit.card(kit.markdown(join("\n\n", lines)), *add_one, kit.note(messages.LIST_HINT), title=messages.SECTION)
+    add_one = [kit.button(texts.ADD, "/provider add")] * (call.person.level is AccessLevel.ADMIN)
+    return kit.card(kit.markdown(join("\n\n", lines)), *add_one, kit.note(texts.LIST_HINT), title=texts.SECTION)
 
 
 async def add(call: Call) -> Reply:
@@ -49,7 +49,7 @@ async def step(call: Call) -> Reply:
     """Each card of the wizard carries the earlier answers in its button, so a restart loses nothing."""
     began, protocol = int(call.args[0]), call.args[1]
     if forms.has_expired(began):
-        return outcome(messages.EXPIRED)
+        return outcome(texts.EXPIRED)
     answers = {name: str(value or "").strip() for name, value in call.request.form.items()}
     if not answers:
         return forms.address_step(protocol, began, {})
@@ -65,7 +65,7 @@ async def finish(call: Call) -> Reply:
     """The form with the password field, for a new provider or a changed one."""
     began, typed, protocol, url, models = int(call.args[0]), *call.args[1:]
     if forms.has_expired(began):
-        return outcome(messages.EXPIRED)
+        return outcome(texts.EXPIRED)
     name = provider_id(typed)
     provider = _changed(name, (await registry_of(call).providers()).get(name, Provider()), protocol, url, models)
     try:
@@ -77,7 +77,7 @@ async def finish(call: Call) -> Reply:
 async def update(call: Call) -> Reply:
     name, before = await find_provider(call, call.args[0])
     if not call.options:
-        raise UserError(messages.NOTHING_TO_CHANGE)
+        raise UserError(texts.NOTHING_TO_CHANGE)
     provider = _changed(name, before, *(call.options.get(option, "") for option in ("protocol", "url", "models")))
     return await _save(call, name, provider, call.options.get("key", ""))
 
@@ -85,17 +85,17 @@ async def update(call: Call) -> Reply:
 async def remove(call: Call) -> Reply:
     name, provider = await find_provider(call, call.args[0])
     if name == BUILT_IN and not provider.base_url:
-        raise UserError(messages.BUILT_IN_STAYS)
+        raise UserError(texts.BUILT_IN_STAYS)
     await registry_of(call).remove(name)
-    return (messages.BUILT_IN_RESTORED if name == BUILT_IN else messages.REMOVED)(id=name)
+    return (texts.BUILT_IN_RESTORED if name == BUILT_IN else texts.REMOVED)(id=name)
 
 
 async def _draft(call: Call, typed: str, protocol: str, url: str, models: str) -> tuple[str, Provider]:
     name = provider_id(typed)
     if name != BUILT_IN and name in await registry_of(call).providers():
-        raise UserError(messages.EXISTS(id=name))
+        raise UserError(texts.EXISTS(id=name))
     if not (protocol and url and (listed(models) or name == BUILT_IN)):
-        raise UserError(messages.INCOMPLETE)
+        raise UserError(texts.INCOMPLETE)
     return name, _changed(name, Provider(), protocol, url, models)
 
 
@@ -103,9 +103,9 @@ def _changed(name: str, before: Provider, protocol: str, url: str, models: str) 
     """What is empty stays as it was."""
     wanted = fold(protocol) or before.protocol
     if not (chosen := next((known for known in _PROTOCOLS if known == wanted), None)):
-        raise UserError(messages.NO_SUCH_PROTOCOL(known=", ".join(_PROTOCOLS), hint=suggestion(wanted, _PROTOCOLS)))
+        raise UserError(texts.NO_SUCH_PROTOCOL(known=", ".join(_PROTOCOLS), hint=suggestion(wanted, _PROTOCOLS)))
     if name == BUILT_IN and chosen != "deepseek":
-        raise UserError(messages.BUILT_IN_PROTOCOL)
+        raise UserError(texts.BUILT_IN_PROTOCOL)
     address = url or before.base_url
     entries = {model: before.models.get(model, ModelEntry()) for model in map(model_id, listed(models))}
     return Provider(
@@ -121,27 +121,27 @@ async def _save(call: Call, name: str, provider: Provider, key: str, began: int 
             raise
         return forms.last_step(name, provider, began or forms.minute())
     first = next(iter(provider.models), BUILT_IN_MODEL)
-    saved = with_caveat(call, messages.SAVED(id=name, url=provider.base_url or messages.DSH_ADDRESS))
+    saved = with_caveat(call, texts.SAVED(id=name, url=provider.base_url or texts.DSH_ADDRESS))
     verb = "use" if Capability.MODELS in call.services.adapter.capabilities else "default"
     return kit.card(
-        kit.markdown(join(" ", [saved, *[messages.RECALL_IT] * ("key" in call.options)])),
-        kit.button(messages.USE_IT(name=first), line := f"/model {verb} {name}/{first}", "primary"),
+        kit.markdown(join(" ", [saved, *[texts.RECALL_IT] * ("key" in call.options)])),
+        kit.button(texts.USE_IT(name=first), line := f"/model {verb} {name}/{first}", "primary"),
         kit.note(shared.OR_TYPE(line=line)),
         summary=saved,
     )
 
 
 SECTION = Section(
-    messages.SECTION,
+    texts.SECTION,
     (
         Command(
-            "providers", Role.USER, list_providers, messages.HELP_LIST, aliases=("provider list",), direct_only=True
+            "providers", AccessLevel.USER, list_providers, texts.HELP_LIST, aliases=("provider list",), direct_only=True
         ),
         Command(
             "provider add",
-            Role.ADMIN,
+            AccessLevel.ADMIN,
             add,
-            messages.HELP_ADD,
+            texts.HELP_ADD,
             "[id] [protocol] [url] [models…]",
             secret=True,
             direct_only=True,
@@ -149,21 +149,23 @@ SECTION = Section(
         ),
         Command(
             "provider update",
-            Role.ADMIN,
+            AccessLevel.ADMIN,
             update,
-            messages.HELP_UPDATE,
+            texts.HELP_UPDATE,
             "<id>",
             secret=True,
             direct_only=True,
             options=("--url URL", "--protocol NAME", "--models CSV", "--key KEY"),
         ),
-        Command("provider remove", Role.ADMIN, remove, messages.HELP_REMOVE, "<id>"),
-        Command("provider step", Role.ADMIN, step, messages.HELP_STEP, "<N> <protocol>", hidden=True, direct_only=True),
+        Command("provider remove", AccessLevel.ADMIN, remove, texts.HELP_REMOVE, "<id>"),
+        Command(
+            "provider step", AccessLevel.ADMIN, step, texts.HELP_STEP, "<N> <protocol>", hidden=True, direct_only=True
+        ),
         Command(
             "provider finish",
-            Role.ADMIN,
+            AccessLevel.ADMIN,
             finish,
-            messages.HELP_STEP,
+            texts.HELP_STEP,
             "<N> <id> <protocol> <url> [models]",
             hidden=True,
             direct_only=True,

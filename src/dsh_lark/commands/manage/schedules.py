@@ -6,14 +6,14 @@ from dataclasses import replace
 import anyio
 
 from dsh_lark.bridge.manage import timetable
-from dsh_lark.bridge.manage.scheduler import LOWEST_ROLE, Scheduler
+from dsh_lark.bridge.manage.scheduler import LOWEST_LEVEL, Scheduler
 from dsh_lark.bridge.requests import Reply
 from dsh_lark.cards import kit
 from dsh_lark.commands.arguments import suggestion, unquote
-from dsh_lark.commands.manage.messages import schedules as messages
+from dsh_lark.commands.manage.texts import schedules as texts
 from dsh_lark.commands.manage.when import read_timetable
 from dsh_lark.commands.record import Call, Command, Section
-from dsh_lark.core.chat import Role
+from dsh_lark.core.chat import AccessLevel
 from dsh_lark.core.redact import one_line
 from dsh_lark.core.text import Text, UserError, fold, split_command
 from dsh_lark.store.schedules import Schedule
@@ -25,38 +25,38 @@ async def add(call: Call) -> Reply:
     to = call.request.to
     expression, prompt = read_timetable(call.args[0])
     if not 0 < len(prompt := unquote(prompt)) <= _LONGEST_PROMPT:
-        raise UserError(messages.NEEDS_PROMPT(limit=f"{_LONGEST_PROMPT:,}"))
+        raise UserError(texts.NEEDS_PROMPT(limit=f"{_LONGEST_PROMPT:,}"))
     if split_command(prompt):
-        raise UserError(messages.NOT_A_COMMAND)
+        raise UserError(texts.NOT_A_COMMAND)
     zone, workspace = await _zone(call), call.services.workspace(await call.chosen())
     place, anchor = (call.request.message or to).scope, to.reply_to if to.in_thread else ""
     new = Schedule(place.key, anchor, str(workspace), call.person.id, expression, zone, prompt)
     new = replace(new, due_at=timetable.next_time(expression, zone, time.time()))
     async with call.hook(Scheduler).editing() as schedules:
         if sum(other.to.scope.chat == to.scope.chat for other in await schedules.all()) >= _PER_CHAT:
-            raise UserError(messages.TOO_MANY(limit=_PER_CHAT))
+            raise UserError(texts.TOO_MANY(limit=_PER_CHAT))
         number = await schedules.add(new)
-    return messages.ADDED(number=number, expression=expression, next=_next(new))
+    return texts.ADDED(number=number, expression=expression, next=_next(new))
 
 
 async def list_schedules(call: Call) -> Reply:
     elements = []
     for item in (await _here(call))[:_PER_CHAT]:
         prompt = one_line(item.prompt, 50)
-        toggle = (messages.RESUME, "resume") if item.due_at is None else (messages.PAUSE, "pause")
+        toggle = (texts.RESUME, "resume") if item.due_at is None else (texts.PAUSE, "pause")
         elements += [
-            kit.markdown(messages.LINE(number=item.number, expression=item.expression, next=_next(item), text=prompt)),
+            kit.markdown(texts.LINE(number=item.number, expression=item.expression, next=_next(item), text=prompt)),
             kit.button(toggle[0], f"/cron {toggle[1]} {item.number}"),
         ]
     if not elements:
-        return messages.NO_SCHEDULES
-    return kit.card(*elements, kit.note(messages.LIST_HINT), title=messages.SECTION)
+        return texts.NO_SCHEDULES
+    return kit.card(*elements, kit.note(texts.LIST_HINT), title=texts.SECTION)
 
 
 async def pause(call: Call) -> Reply:
     async with call.hook(Scheduler).editing() as schedules:
         await schedules.move(item := await _own(call), None)
-    return messages.WAS_PAUSED(number=item.number) if call.request.message else await list_schedules(call)
+    return texts.WAS_PAUSED(number=item.number) if call.request.message else await list_schedules(call)
 
 
 async def resume(call: Call) -> Reply:
@@ -64,29 +64,27 @@ async def resume(call: Call) -> Reply:
         item = await _own(call)
         item = replace(item, due_at=timetable.next_time(item.expression, item.zone, time.time()))
         await schedules.move(item, item.due_at)
-    return (
-        messages.RESUMED(number=item.number, next=_next(item)) if call.request.message else await list_schedules(call)
-    )
+    return texts.RESUMED(number=item.number, next=_next(item)) if call.request.message else await list_schedules(call)
 
 
 async def remove(call: Call) -> Reply:
     async with call.hook(Scheduler).editing() as schedules:
         await schedules.remove(item := await _own(call))
-    return messages.REMOVED(number=item.number)
+    return texts.REMOVED(number=item.number)
 
 
 async def set_zone(call: Call) -> Reply:
     if typed := fold(call.args[0][:100]).replace(" ", "_"):
         known = await anyio.to_thread.run_sync(timetable.zones)
         if not (zone := known.get(typed)):
-            raise UserError(messages.NO_SUCH_ZONE(hint=suggestion(typed, known)))
+            raise UserError(texts.NO_SUCH_ZONE(hint=suggestion(typed, known)))
         await call.services.store.database.set_fact(f"zone:{call.person.id}", zone)
         async with call.hook(Scheduler).editing() as schedules:
             for item in await schedules.all():
                 if item.creator == call.person.id:
                     due_at = item.due_at and timetable.next_time(item.expression, zone, time.time())
                     await schedules.move(replace(item, zone=zone), due_at)
-    return messages.ZONE(time=_shown(time.time(), await _zone(call)))
+    return texts.ZONE(time=_shown(time.time(), await _zone(call)))
 
 
 async def _zone(call: Call) -> str:
@@ -104,14 +102,14 @@ async def _here(call: Call) -> list[Schedule]:
 
 async def _own(call: Call) -> Schedule:
     if not (item := next((item for item in await _here(call) if item.number == int(call.args[0])), None)):
-        raise UserError(messages.NO_SUCH_SCHEDULE(number=call.args[0]))
+        raise UserError(texts.NO_SUCH_SCHEDULE(number=call.args[0]))
     if not call.person.controls(item.creator):
-        raise UserError(messages.NOT_YOURS)
+        raise UserError(texts.NOT_YOURS)
     return item
 
 
 def _next(item: Schedule) -> Text:
-    return messages.PAUSED if item.due_at is None else messages.NEXT(time=_shown(item.due_at, item.zone))
+    return texts.PAUSED if item.due_at is None else texts.NEXT(time=_shown(item.due_at, item.zone))
 
 
 def _shown(timestamp: float, zone: str) -> str:
@@ -120,13 +118,13 @@ def _shown(timestamp: float, zone: str) -> str:
 
 
 SECTION = Section(
-    messages.SECTION,
+    texts.SECTION,
     (
-        Command("cron list", Role.USER, list_schedules, messages.HELP_LIST, aliases=("cron",)),
-        Command("cron add", LOWEST_ROLE, add, messages.HELP_ADD, "<when+prompt…>"),
-        Command("cron pause", Role.USER, pause, messages.HELP_PAUSE, "<N>"),
-        Command("cron resume", Role.USER, resume, messages.HELP_RESUME, "<N>"),
-        Command("cron remove", Role.USER, remove, messages.HELP_REMOVE, "<N>"),
-        Command("cron zone", Role.USER, set_zone, messages.HELP_ZONE, "[zone…]"),
+        Command("cron list", AccessLevel.USER, list_schedules, texts.HELP_LIST, aliases=("cron",)),
+        Command("cron add", LOWEST_LEVEL, add, texts.HELP_ADD, "<when+prompt…>"),
+        Command("cron pause", AccessLevel.USER, pause, texts.HELP_PAUSE, "<N>"),
+        Command("cron resume", AccessLevel.USER, resume, texts.HELP_RESUME, "<N>"),
+        Command("cron remove", AccessLevel.USER, remove, texts.HELP_REMOVE, "<N>"),
+        Command("cron zone", AccessLevel.USER, set_zone, texts.HELP_ZONE, "[zone…]"),
     ),
 )

@@ -9,20 +9,20 @@ import anyio
 from dsh_lark.bridge.manage.meter import Meter
 from dsh_lark.bridge.manage.routes import Routes
 from dsh_lark.bridge.requests import Reply
-from dsh_lark.bridge.turns import AGENT_COMMAND, preset_for
+from dsh_lark.bridge.turns import AGENT_COMMAND, permission_for
 from dsh_lark.bridge.worker import UNPROMPTED
 from dsh_lark.cards import kit
-from dsh_lark.commands.basic.messages import NOT_YOURS
-from dsh_lark.commands.manage.messages import status as messages
+from dsh_lark.commands.basic.texts import NOT_YOURS
 from dsh_lark.commands.manage.models import describe
+from dsh_lark.commands.manage.texts import status as texts
 from dsh_lark.commands.record import Call, Command, Section
 from dsh_lark.commands.work.common import locate
 from dsh_lark.core.agent import Capability
-from dsh_lark.core.chat import Json, Role
+from dsh_lark.core.chat import AccessLevel, Json
 from dsh_lark.core.text import Text, UserError, duration, fold, join
-from dsh_lark.dsh.messages import SANDBOX_UNKNOWN
 from dsh_lark.dsh.sandbox import try_sandbox
-from dsh_lark.workspace.repository import find_top, repository_at
+from dsh_lark.dsh.texts import SANDBOX_UNKNOWN
+from dsh_lark.git.repository import find_top, repository_at
 
 _DAYS, _MOST_DAYS = 14, 30
 """The ledger drops an archived turn's row after 30 days."""
@@ -36,44 +36,44 @@ async def status(call: Call) -> Reply:
     session = spec.id if spec and not spec.fork else ""
     used, size = await call.hook(Meter).usage.context(session)
     role = await call.hook(Routes).role(chosen)
-    link = messages.CONNECTED if connection.is_open else messages.RECONNECTING
-    facts = messages.STATUS(
+    link = texts.CONNECTED if connection.is_open else texts.RECONNECTING
+    facts = texts.STATUS(
         workspace=workspace,
         branch=await _branch(call),
         model=await describe(call),
-        role=role.name if role else chosen.role or messages.NONE,
-        permission=preset_for(chosen, call.person),
+        role=role.name if role else chosen.role or texts.NONE,
+        permission=permission_for(chosen, call.person),
         sandbox=await _sandbox(call),
-        session=session or messages.NO_SESSION,
+        session=session or texts.NO_SESSION,
         context=_context((running and running.run.state.context_tokens) or used, size),
-        queue=(messages.RUNNING(number=running.job.number, queued=queued) if running else messages.IDLE(queued=queued)),
+        queue=(texts.RUNNING(number=running.job.number, queued=queued) if running else texts.IDLE(queued=queued)),
         connection=link(age=duration(max(0, time.time() - connection.last_frame_at))),
     )
     return kit.card(
         kit.markdown(facts),
-        kit.button(messages.REFRESH, "/status"),
-        kit.note(messages.AS_OF(time=time.strftime("%H:%M:%S"))),
-        title=messages.STATUS_TITLE,
+        kit.button(texts.REFRESH, "/status"),
+        kit.note(texts.AS_OF(time=time.strftime("%H:%M:%S"))),
+        title=texts.STATUS_TITLE,
     )
 
 
 async def usage(call: Call) -> Reply:
     count, meter = int(call.args[0] or _DAYS), call.hook(Meter)
     if not 0 < count <= _MOST_DAYS:
-        raise UserError(messages.DAYS_RANGE(most=_MOST_DAYS))
+        raise UserError(texts.DAYS_RANGE(most=_MOST_DAYS))
     days = [date.today() - timedelta(days=ago) for ago in reversed(range(count))]
     spent = await meter.usage.by_day(time.mktime(days[0].timetuple()), "" if call.oversees else call.scope.chat.key)
-    tokens = (messages.TOKENS_EVERYWHERE if call.oversees else messages.TOKENS_HERE)(
+    tokens = (texts.TOKENS_EVERYWHERE if call.oversees else texts.TOKENS_HERE)(
         days=count,
         input=f"{sum(day[0] for day in spent.values()):,}",
         output=f"{sum(day[1] for day in spent.values()):,}",
     )
     calls, quota = await meter.tally(), call.services.settings.monthly_quota
-    lines = [(messages.CALLS_OF if quota else messages.CALLS)(calls=f"{calls:,}", quota=f"{quota:,}")]
-    if (factor := call.services.lark.thrift) > 1:
-        lines.append(messages.THRIFTY(factor=factor))
+    lines = [(texts.CALLS_OF if quota else texts.CALLS)(calls=f"{calls:,}", quota=f"{quota:,}")]
+    if (factor := call.services.lark.quota_slowdown) > 1:
+        lines.append(texts.SLOWED_DOWN(factor=factor))
     chart = _chart({f"{day:%m-%d}": sum(spent.get(day.isoformat(), ())) for day in days})
-    return kit.card(kit.markdown(tokens), chart, kit.markdown(join("  \n", lines)), title=messages.USAGE_TITLE)
+    return kit.card(kit.markdown(tokens), chart, kit.markdown(join("  \n", lines)), title=texts.USAGE_TITLE)
 
 
 async def compact(call: Call) -> Reply:
@@ -91,14 +91,14 @@ async def goal(call: Call) -> Reply:
                 raise UserError(NOT_YOURS)
             running.run.cut("stopped")
             if text == "pause":
-                return messages.GOAL_PAUSED
+                return texts.GOAL_PAUSED
     await call.start_turn(f"/goal {text}".strip(), AGENT_COMMAND)
     return None
 
 
 async def _sandbox(call: Call) -> Text:
-    if preset_for(await call.chosen(), call.person) == "full":
-        return messages.SANDBOX_LIFTED
+    if permission_for(await call.chosen(), call.person) == "full":
+        return texts.SANDBOX_LIFTED
     if await call.services.adapter.sandbox() == "unknown":
         return SANDBOX_UNKNOWN
     return try_sandbox().text
@@ -109,20 +109,20 @@ async def _branch(call: Call) -> Text | str:
         place = await locate(call)
         return await anyio.to_thread.run_sync(_branch_at, place.folder if place.pending else place.top)
     except (UserError, OSError):
-        return messages.UNKNOWN
+        return texts.UNKNOWN
 
 
 def _branch_at(folder: Path) -> Text | str:
     if not (top := find_top(folder)):
-        return messages.NONE
+        return texts.NONE
     git = repository_at(top).refs()[0]
     return git.lookup("symbolic-ref", "--quiet", "--short", "HEAD") or git.line("rev-parse", "--short", "HEAD")
 
 
 def _context(used: int, size: int) -> Text:
     if used and size:
-        return messages.CONTEXT_OF(used=f"{used:,}", size=f"{size:,}", share=f"{used / size:.0%}")
-    return messages.CONTEXT(used=f"{used:,}") if used else messages.NONE
+        return texts.CONTEXT_OF(used=f"{used:,}", size=f"{size:,}", share=f"{used / size:.0%}")
+    return texts.CONTEXT(used=f"{used:,}") if used else texts.NONE
 
 
 def _chart(tokens: dict[str, int]) -> Json:
@@ -132,11 +132,11 @@ def _chart(tokens: dict[str, int]) -> Json:
 
 
 SECTION = Section(
-    messages.SECTION,
+    texts.SECTION,
     (
-        Command("status", Role.MEMBER, status, messages.HELP_STATUS, aliases=("状态",)),
-        Command("usage", Role.USER, usage, messages.HELP_USAGE, "[N]", aliases=("用量",)),
-        Command("compact", Role.USER, compact, messages.HELP_COMPACT, needs=Capability.COMMANDS),
-        Command("goal", Role.USER, goal, messages.HELP_GOAL, "[objective…]", needs=Capability.COMMANDS),
+        Command("status", AccessLevel.MEMBER, status, texts.HELP_STATUS, aliases=("状态",)),
+        Command("usage", AccessLevel.USER, usage, texts.HELP_USAGE, "[N]", aliases=("用量",)),
+        Command("compact", AccessLevel.USER, compact, texts.HELP_COMPACT, needs=Capability.COMMANDS),
+        Command("goal", AccessLevel.USER, goal, texts.HELP_GOAL, "[objective…]", needs=Capability.COMMANDS),
     ),
 )

@@ -5,7 +5,7 @@ import time
 
 from dsh_lark.bridge.manage.timetable import next_time
 from dsh_lark.commands.arguments import unquote
-from dsh_lark.commands.manage.messages import schedules as messages
+from dsh_lark.commands.manage.texts import schedules as texts
 from dsh_lark.core.text import UserError, fold
 
 _MACROS = {"hourly": "0 * * * *", "daily": "0 0 * * *", "weekly": "0 0 * * 0", "monthly": "0 0 1 * *"}
@@ -29,6 +29,6 @@ def read_timetable(typed: str) -> tuple[str, str]:
     else:
         expression, rest = re.sub("[—–−]", "-", fold(unquote(" ".join(words[:5])))), "".join(words[5:])
         if re.match(r"[*?](\s|$)", rest):
-            raise UserError(messages.SIX_FIELDS)
+            raise UserError(texts.SIX_FIELDS)
     next_time(expression, "", time.time())
     return expression, rest.strip()

@@ -7,13 +7,13 @@ import anyio
 
 from dsh_lark.bridge.requests import Reply
 from dsh_lark.cards import kit
-from dsh_lark.commands.operate import messages
+from dsh_lark.commands.operate import texts
 from dsh_lark.commands.record import Call, Command, Section
-from dsh_lark.core.chat import Json, Role
+from dsh_lark.core.chat import AccessLevel, Json
 from dsh_lark.core.text import Text, UserError, clip, join
-from dsh_lark.host.health import examine
-from dsh_lark.host.plugins import describe_plugins
-from dsh_lark.host.presence import Presence
+from dsh_lark.lifecycle.health import examine
+from dsh_lark.lifecycle.plugins import describe_plugins
+from dsh_lark.lifecycle.presence import Presence
 
 _MARKS = {"ok": "✅", "warn": "⚠️", "fail": "❌"}
 _REPLY_SECONDS = 5
@@ -22,11 +22,11 @@ _REPLY_SECONDS = 5
 async def doctor(call: Call) -> Reply:
     checks = await examine(call.services.settings.flags)
     found = {status: [_line(check) for check in checks if check["status"] == status] for status in _MARKS}
-    passed = kit.panel(messages.PASSED(count=len(found["ok"])), kit.markdown(join("  \n", found["ok"])))
+    passed = kit.panel(texts.PASSED(count=len(found["ok"])), kit.markdown(join("  \n", found["ok"])))
     return kit.card(
         *map(kit.markdown, [*found["fail"], *found["warn"]]),
         *[passed] * bool(found["ok"]),
-        title=messages.DOCTOR_TITLE,
+        title=texts.DOCTOR_TITLE,
         colour="red" if found["fail"] else "orange" if found["warn"] else "green",
     )
 
@@ -39,13 +39,13 @@ def _line(check: Json) -> Text:
 async def safe_mode(call: Call) -> Reply:
     services = call.services
     if call.person.id not in services.access.operators:
-        raise UserError(messages.ADMINS_ONLY)
+        raise UserError(texts.ADMINS_ONLY)
     if call.args[0] == "plugins":
         return kit.card(kit.markdown(await anyio.to_thread.run_sync(describe_plugins, services.settings.dsh_dir)))
     if call.args[0]:
-        return messages.NOT_IN_SAFE_MODE
+        return texts.NOT_IN_SAFE_MODE
     services.spawn("hand_over_failed", partial(_hand_over, call))
-    return messages.HANDING_OVER
+    return texts.HANDING_OVER
 
 
 async def _hand_over(call: Call) -> None:
@@ -61,9 +61,9 @@ async def _hand_over(call: Call) -> None:
 
 
 SECTION = Section(
-    messages.SECTION,
+    texts.SECTION,
     (
-        Command("doctor", Role.ADMIN, doctor, messages.HELP_DOCTOR, direct_only=True),
-        Command("safemode", Role.USER, safe_mode, messages.HELP_SAFE_MODE, "[status|plugins|stop|exit|help]"),
+        Command("doctor", AccessLevel.ADMIN, doctor, texts.HELP_DOCTOR, direct_only=True),
+        Command("safemode", AccessLevel.USER, safe_mode, texts.HELP_SAFE_MODE, "[status|plugins|stop|exit|help]"),
     ),
 )

@@ -4,9 +4,9 @@ import anyio
 
 from dsh_lark.bridge.hooks import TurnHook
 from dsh_lark.bridge.services import Services
-from dsh_lark.commands.operate import messages
+from dsh_lark.commands.operate import texts
 from dsh_lark.core.chat import Address, Scope
-from dsh_lark.host.logs import contained, log
+from dsh_lark.system.logs import contained, log
 
 _FIRST_CHECK_SECONDS = 60
 _FACT = "announced_version"
@@ -25,7 +25,7 @@ class VersionWatch(TurnHook):
             await anyio.sleep(interval)
 
     async def _check(self) -> None:
-        from dsh_lark.host.source import newest
+        from dsh_lark.lifecycle.source import newest
 
         services, settings = self._services, self._services.settings
         offer = await anyio.to_thread.run_sync(newest, settings.upgrade_registry, abandon_on_cancel=True)
@@ -36,5 +36,5 @@ class VersionWatch(TurnHook):
             for chat in (
                 [settings.upgrade_notify_chat] if settings.upgrade_notify_chat else services.access.lists["admins"]
             ):
-                await services.lark.say(Address(Scope(chat)), messages.NEW_VERSION(version=offer.version))
+                await services.lark.say(Address(Scope(chat)), texts.NEW_VERSION(version=offer.version))
         await services.store.database.set_fact(_FACT, offer.version)

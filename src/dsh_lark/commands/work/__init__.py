@@ -4,21 +4,21 @@ from dsh_lark.bridge.hooks import TurnHook
 from dsh_lark.bridge.scopes import Scopes
 from dsh_lark.bridge.services import Services
 from dsh_lark.bridge.work.placement import Placement
-from dsh_lark.bridge.work.places import Places
+from dsh_lark.bridge.work.places import Locator
 from dsh_lark.bridge.work.retirement import Retirement
 from dsh_lark.bridge.work.review import Review
 from dsh_lark.bridge.work.slots import Slots
 from dsh_lark.commands.record import Section
-from dsh_lark.commands.work import changes, commit, folders, messages, readiness, sessions, ship, tasks, worktrees
+from dsh_lark.commands.work import changes, commit, folders, readiness, sessions, ship, tasks, texts, worktrees
 
 SECTIONS = (
-    Section(messages.WORKSPACES, (*folders.COMMANDS, *worktrees.COMMANDS, *readiness.COMMANDS)),
-    Section(messages.REVIEW, (*changes.COMMANDS, *commit.COMMANDS, *ship.COMMANDS)),
-    Section(messages.SESSIONS, (*sessions.COMMANDS, *tasks.COMMANDS)),
+    Section(texts.WORKSPACES, (*folders.COMMANDS, *worktrees.COMMANDS, *readiness.COMMANDS)),
+    Section(texts.REVIEW, (*changes.COMMANDS, *commit.COMMANDS, *ship.COMMANDS)),
+    Section(texts.SESSIONS, (*sessions.COMMANDS, *tasks.COMMANDS)),
 )
 
 
 def hooks(services: Services, scopes: Scopes) -> list[TurnHook]:
-    places = Places(services)
+    places = Locator(services)
     placement = Placement(services, places)
     return [Slots(services), placement, Review(services, places, placement), Retirement(services, scopes, places)]

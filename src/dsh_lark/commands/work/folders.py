@@ -6,17 +6,17 @@ import unicodedata
 from pathlib import Path
 
 from dsh_lark.bridge.requests import Reply
-from dsh_lark.bridge.work.messages import GROUP_FOLDER
+from dsh_lark.bridge.work.texts import GROUP_FOLDER
 from dsh_lark.cards import kit
 from dsh_lark.commands.arguments import unquote
 from dsh_lark.commands.record import Call, Command
-from dsh_lark.commands.work import messages
+from dsh_lark.commands.work import texts
 from dsh_lark.commands.work.common import leaving_session, locate, places
 from dsh_lark.config.load import check_workspace
-from dsh_lark.core.chat import Json, Role
+from dsh_lark.core.chat import AccessLevel, Json
 from dsh_lark.core.text import Text, UserError, clip, fold
+from dsh_lark.git.texts import some
 from dsh_lark.store.work import SavedWorkspace
-from dsh_lark.workspace.messages import some
 
 _LISTED = 20
 _MOST_SAVED = 200
@@ -25,9 +25,9 @@ _MOST_SAVED = 200
 async def change_directory(call: Call) -> Reply:
     present, typed = call.services.workspace(await call.chosen()), unquote(call.args[0])
     if not typed:
-        return messages.WORKSPACE(path=present)
+        return texts.WORKSPACE(path=present)
     if "\0" in typed:
-        raise UserError(messages.NO_SUCH_FOLDER(path=clip(typed, 200)))
+        raise UserError(texts.NO_SUCH_FOLDER(path=clip(typed, 200)))
     # A Chinese keyboard types ／ and ～, but a folder's name may really hold full-width characters.
     as_typed, tidied = (
         Path(os.path.realpath(present / os.path.expanduser(form)))  # noqa: PTH111, ASYNC240
@@ -39,9 +39,9 @@ async def change_directory(call: Call) -> Reply:
 def check_folder(call: Call, path: Path) -> None:
     """Whether a folder exists is told only to those who may go there."""
     if not _may_enter(call, path):
-        raise UserError(messages.OUTSIDE_ROOTS(roots=some([str(root) for root in _roots(call)])))
+        raise UserError(texts.OUTSIDE_ROOTS(roots=some([str(root) for root in _roots(call)])))
     if not _is_folder(path):
-        raise UserError(messages.NO_SUCH_FOLDER(path=clip(str(path), 200)))
+        raise UserError(texts.NO_SUCH_FOLDER(path=clip(str(path), 200)))
     check_workspace(path, call.services.settings)
 
 
@@ -49,28 +49,28 @@ async def list_saved(call: Call) -> Reply:
     present = call.services.workspace(await call.chosen())
     # Everyone in a group sees the card, whoever asked for it.
     saved = [one for one in await _saved(call) if call.oversees or _is_within_roots(call, one.path)]
-    elements: list[Json] = [kit.markdown(messages.WORKSPACE(path=present))]
+    elements: list[Json] = [kit.markdown(texts.WORKSPACE(path=present))]
     for one in saved[:_LISTED]:
         button = kit.button(one.name, f"/ws use {one.name}", "primary" if one.path == present else "default")
-        elements.append(kit.row(button, kit.note(messages.PATH(path=clip(str(one.path), 120)))))
+        elements.append(kit.row(button, kit.note(texts.PATH(path=clip(str(one.path), 120)))))
     if rest := saved[_LISTED:]:
-        elements.append(kit.note(messages.ALSO_SAVED(names=", ".join(one.name for one in rest)[:2000])))
-    return kit.card(*elements, kit.note(messages.SAVED_HINT), title=messages.WORKSPACES)
+        elements.append(kit.note(texts.ALSO_SAVED(names=", ".join(one.name for one in rest)[:2000])))
+    return kit.card(*elements, kit.note(texts.SAVED_HINT), title=texts.WORKSPACES)
 
 
 async def save(call: Call) -> Reply:
     name, store = _name(call), places(call).store
     if not re.fullmatch(r"[\w.-]{1,40}", name):
-        raise UserError(messages.BAD_NAME)
+        raise UserError(texts.BAD_NAME)
     saved, path = await store.workspaces(), call.services.workspace(await call.chosen())
     taken = next((one for one in saved if one.name == name), None)
     if taken and taken.path != path:
-        raise UserError(messages.NAME_TAKEN(name=name))
+        raise UserError(texts.NAME_TAKEN(name=name))
     if not taken and len(saved) >= _MOST_SAVED:
-        raise UserError(messages.TOO_MANY_SAVED(limit=_MOST_SAVED))
+        raise UserError(texts.TOO_MANY_SAVED(limit=_MOST_SAVED))
     check_folder(call, path)
     await store.save_workspace(taken or SavedWorkspace(name, path, call.person.id))
-    return messages.SAVED(name=name, path=path)
+    return texts.SAVED(name=name, path=path)
 
 
 async def use(call: Call) -> Reply:
@@ -80,21 +80,21 @@ async def use(call: Call) -> Reply:
 async def remove(call: Call) -> Reply:
     saved = await _named(call)
     if not call.person.controls(saved.owner):
-        raise UserError(messages.NOT_YOUR_NAME)
+        raise UserError(texts.NOT_YOUR_NAME)
     await places(call).store.remove_workspace(saved.name)
-    return messages.NAME_REMOVED(name=saved.name)
+    return texts.NAME_REMOVED(name=saved.name)
 
 
 async def _move(call: Call, path: Path) -> Text:
     check_folder(call, path)
     chosen = await call.chosen()
-    shared = str(path) if call.person.role is Role.ADMIN and call.scope.is_group else chosen.shared_folder
+    shared = str(path) if call.person.level is AccessLevel.ADMIN and call.scope.is_group else chosen.shared_folder
     if (path, shared) != (call.services.workspace(chosen), chosen.shared_folder):
         async with leaving_session(call):
             await call.choose(workspace=str(path), shared_folder=shared)
     await places(call).store.workspace_used(path)
     resumes = await call.services.store.sessions.current(call.scope, path)
-    moved = (messages.MOVED_BACK if resumes else messages.MOVED)(path=path)
+    moved = (texts.MOVED_BACK if resumes else texts.MOVED)(path=path)
     if call.scope.is_group and (place := await locate(call)).folder != path:
         return GROUP_FOLDER(path=path, folder=place.folder)
     return moved
@@ -109,7 +109,7 @@ def _is_within_roots(call: Call, path: Path) -> bool:
 
 
 def _may_enter(call: Call, path: Path) -> bool:
-    return call.person.role is Role.ADMIN or _is_within_roots(call, path)
+    return call.person.level is AccessLevel.ADMIN or _is_within_roots(call, path)
 
 
 def _is_folder(path: Path) -> bool:
@@ -128,13 +128,13 @@ async def _saved(call: Call) -> list[SavedWorkspace]:
 async def _named(call: Call) -> SavedWorkspace:
     if saved := next((one for one in await _saved(call) if one.name == _name(call)), None):
         return saved
-    raise UserError(messages.NO_SUCH_NAME(name=_name(call)))
+    raise UserError(texts.NO_SUCH_NAME(name=_name(call)))
 
 
 COMMANDS = (
-    Command("cd", Role.USER, change_directory, messages.HELP_CD, "[path…]"),
-    Command("ws list", Role.USER, list_saved, messages.HELP_WS, aliases=("ws",)),
-    Command("ws save", Role.USER, save, messages.HELP_WS_SAVE, "<name>"),
-    Command("ws use", Role.USER, use, messages.HELP_WS_USE, "<name>"),
-    Command("ws remove", Role.USER, remove, messages.HELP_WS_REMOVE, "<name>"),
+    Command("cd", AccessLevel.USER, change_directory, texts.HELP_CD, "[path…]"),
+    Command("ws list", AccessLevel.USER, list_saved, texts.HELP_WS, aliases=("ws",)),
+    Command("ws save", AccessLevel.USER, save, texts.HELP_WS_SAVE, "<name>"),
+    Command("ws use", AccessLevel.USER, use, texts.HELP_WS_USE, "<name>"),
+    Command("ws remove", AccessLevel.USER, remove, texts.HELP_WS_REMOVE, "<name>"),
 )

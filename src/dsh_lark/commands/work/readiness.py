@@ -4,20 +4,20 @@ from dataclasses import replace
 from functools import partial
 
 from dsh_lark.bridge.requests import Reply
-from dsh_lark.bridge.work.places import Place
+from dsh_lark.bridge.work.places import Location
 from dsh_lark.bridge.work.readiness import is_hidden
 from dsh_lark.cards import kit
 from dsh_lark.commands.arguments import unquote
 from dsh_lark.commands.cards import outcome
 from dsh_lark.commands.record import Call, Command
-from dsh_lark.commands.work import messages
+from dsh_lark.commands.work import texts
 from dsh_lark.commands.work.common import locate, places, ship, unconfirmed
-from dsh_lark.core.chat import Card, Role
+from dsh_lark.core.chat import AccessLevel, Card
 from dsh_lark.core.text import UserError, clip, fold, join
-from dsh_lark.workspace import filling
-from dsh_lark.workspace.checkout import Checkout
-from dsh_lark.workspace.inventory import Inventory
-from dsh_lark.workspace.messages import some
+from dsh_lark.git import filling
+from dsh_lark.git.checkout import Checkout
+from dsh_lark.git.inventory import Inventory
+from dsh_lark.git.texts import some
 
 _LISTED = 40
 _LONGEST_COMMAND = 2000
@@ -29,24 +29,24 @@ async def bring(call: Call) -> Card:
     """Takes one path, or the code that confirms the whole list."""
     typed, hidden = unquote(call.args[0]), partial(is_hidden, call.services.settings)
 
-    def work(place: Place, own: Checkout, original: Checkout) -> Card:
+    def work(place: Location, own: Checkout, original: Checkout) -> Card:
         if not place.worktree:
-            raise UserError(messages.NOTHING_STAYS_IN_PLACE)
+            raise UserError(texts.NOTHING_STAYS_IN_PLACE)
         wanted = filling.left_behind(own, original, hidden)
         if not wanted.paths:
-            raise UserError(messages.NOTHING_LEFT_BEHIND)
+            raise UserError(texts.NOTHING_LEFT_BEHIND)
         if named := [path for path in wanted.paths if fold(path).rstrip("/") == fold(typed).rstrip("/")]:
             wanted = filling.LeftBehind(*([p for p in part if p in named] for part in (wanted.ignored, wanted.edited)))
         else:
             shown, rest = kit.first(wanted.paths, _LISTED)
-            listing = kit.markdown(join("  \n", [*(messages.PATH(path=clip(path, 100)) for path in shown), *rest]))
-            body = (kit.markdown(messages.BRING_WARNING), listing)
-            if card := unconfirmed(typed, wanted.paths, messages.BRING_TITLE, *body, line="/worktree bring"):
+            listing = kit.markdown(join("  \n", [*(texts.PATH(path=clip(path, 100)) for path in shown), *rest]))
+            body = (kit.markdown(texts.BRING_WARNING), listing)
+            if card := unconfirmed(typed, wanted.paths, texts.BRING_TITLE, *body, line="/worktree bring"):
                 return card
         stayed = set(filling.bring(own, original, wanted, hidden).paths)
         done, clashing = ([path for path in wanted.paths if (path in stayed) == stays] for stays in (False, True))
-        lines = [messages.BROUGHT(paths=some(done))] if done else []
-        return outcome(join("\n\n", [*lines, *([messages.NOT_BROUGHT(paths=some(clashing))] if clashing else [])]))
+        lines = [texts.BROUGHT(paths=some(done))] if done else []
+        return outcome(join("\n\n", [*lines, *([texts.NOT_BROUGHT(paths=some(clashing))] if clashing else [])]))
 
     return await ship(call, work)
 
@@ -59,26 +59,26 @@ async def turn_bring(call: Call) -> Reply:
 async def setup(call: Call) -> Reply:
     place, store, typed = await locate(call), places(call).store, call.args[0].translate(_AS_MEANT)
     if len(typed) > _LONGEST_COMMAND:
-        raise UserError(messages.SETUP_TOO_LONG(limit=f"{_LONGEST_COMMAND:,}"))
+        raise UserError(texts.SETUP_TOO_LONG(limit=f"{_LONGEST_COMMAND:,}"))
     if typed and fold(typed) != "again":
         command = "" if fold(typed) == "off" else typed[1:-1] if typed[0] == typed[-1] == "`" else typed
         await store.save_setup_command(place.workspace, command)
         await call.audit("set", f"setup {command or 'off'}")
     if not (command := await store.setup_command(place.workspace)):
-        return messages.NO_SETUP(path=place.workspace)
+        return texts.NO_SETUP(path=place.workspace)
     if typed and place.worktree and not place.pending:
         await places(call).with_checkout(
             place, lambda own, _: replace(Inventory.of(own.repository), setup_command="").save(own.repository)
         )
     if fold(typed) == "again":
-        return messages.SETUP_AGAIN
+        return texts.SETUP_AGAIN
     # It may hold a registry's token.
-    shown = messages.IN_DIRECT_CHAT if call.scope.is_group and not typed else command
-    return messages.SETUP(path=place.workspace, command=shown)
+    shown = texts.IN_DIRECT_CHAT if call.scope.is_group and not typed else command
+    return texts.SETUP(path=place.workspace, command=shown)
 
 
 COMMANDS = (
-    Command("worktree bring", Role.ADMIN, bring, messages.HELP_BRING, "[path…]"),
-    Command("worktree setup", Role.ADMIN, setup, messages.HELP_SETUP, "[command…]"),
-    Command("turn bring", Role.ADMIN, turn_bring, messages.HELP_BRING, "[code]", hidden=True),
+    Command("worktree bring", AccessLevel.ADMIN, bring, texts.HELP_BRING, "[path…]"),
+    Command("worktree setup", AccessLevel.ADMIN, setup, texts.HELP_SETUP, "[command…]"),
+    Command("turn bring", AccessLevel.ADMIN, turn_bring, texts.HELP_BRING, "[code]", hidden=True),
 )

@@ -4,109 +4,107 @@ from collections.abc import Sequence
 
 from dsh_lark.bridge.requests import Reply
 from dsh_lark.bridge.work import cards
-from dsh_lark.bridge.work.places import Place
+from dsh_lark.bridge.work.places import Location
 from dsh_lark.cards import kit
 from dsh_lark.commands.cards import outcome
 from dsh_lark.commands.record import Call, Command
-from dsh_lark.commands.work import messages
+from dsh_lark.commands.work import texts
 from dsh_lark.commands.work.common import ship, unconfirmed
-from dsh_lark.core.chat import Card, Json, Role
+from dsh_lark.core.chat import AccessLevel, Card, Json
 from dsh_lark.core.redact import one_line
 from dsh_lark.core.text import UserError, join
-from dsh_lark.workspace import remotes, shipping, trees
-from dsh_lark.workspace.checkout import Checkout
-from dsh_lark.workspace.messages import CAUGHT_UP, some
+from dsh_lark.git import remotes, shipping, trees
+from dsh_lark.git.checkout import Checkout
+from dsh_lark.git.texts import CAUGHT_UP, some
 
 _LISTED_COMMITS = 8
 
 
 async def merge(call: Call) -> Reply:
-    def work(place: Place, own: Checkout, original: Checkout) -> Card:
+    def work(place: Location, own: Checkout, original: Checkout) -> Card:
         try:
             plan = shipping.plan_merge(own, original, _base(place, original))
         except shipping.Conflict as conflict:
-            sync_button = kit.button(messages.SYNC, "/sync", "primary")
+            sync_button = kit.button(texts.SYNC, "/sync", "primary")
             hint = kit.note(cards.or_type("/sync"))
             return kit.card(kit.markdown(conflict.text), sync_button, hint, summary=conflict.text)
-        title = messages.MERGE_TITLE(branch=plan.branch)
-        lead = kit.markdown(messages.MERGE_INTO(branch=plan.branch, path=original.repository.top))
+        title = texts.MERGE_TITLE(branch=plan.branch)
+        lead = kit.markdown(texts.MERGE_INTO(branch=plan.branch, path=original.repository.top))
         body = (lead, _commits(plan.commits), cards.listing(plan.changes))
         if card := unconfirmed(call.args[0], (own.head, plan.branch, plan.tip), title, *body, line="/merge"):
             return card
         made = shipping.merge(own, original, plan)
-        return outcome(messages.MERGED(branch=plan.branch, commit=made[:8], totals=cards.totals(plan.changes)))
+        return outcome(texts.MERGED(branch=plan.branch, commit=made[:8], totals=cards.totals(plan.changes)))
 
     return await ship(call, work)
 
 
 async def sync(call: Call) -> Reply:
-    def work(place: Place, own: Checkout, original: Checkout) -> Card:
+    def work(place: Location, own: Checkout, original: Checkout) -> Card:
         branch = _base(place, original)
         conflicts = shipping.sync(own, original, branch)
-        return outcome(
-            messages.RESOLVE(branch=branch, paths=some(conflicts)) if conflicts else CAUGHT_UP(branch=branch)
-        )
+        return outcome(texts.RESOLVE(branch=branch, paths=some(conflicts)) if conflicts else CAUGHT_UP(branch=branch))
 
     return await ship(call, work)
 
 
 async def push(call: Call) -> Reply:
-    def work(place: Place, own: Checkout, original: Checkout) -> Card:
+    def work(place: Location, own: Checkout, original: Checkout) -> Card:
         if not (own.head and own.branch):
-            raise UserError(messages.NO_BRANCH_TO_PUSH)
+            raise UserError(texts.NO_BRANCH_TO_PUSH)
         base = place.worktree.merge_target(original) if place.worktree else own.branch
         remote = remotes.remote_of(own, base)
         names = {"branch": own.branch, "remote": remote.shown}
         known = (own.resolve(f"refs/remotes/{remote.name}/{branch}") for branch in (own.branch, base))
-        body = [kit.markdown(messages.PUSH_TO(**names)), _commits(own.subjects(next(filter(None, known), "")))]
+        body = [kit.markdown(texts.PUSH_TO(**names)), _commits(own.subjects(next(filter(None, known), "")))]
         if dirty := own.dirty():
-            body.append(kit.markdown(messages.NOT_PUSHED(count=len(dirty))))
+            body.append(kit.markdown(texts.NOT_PUSHED(count=len(dirty))))
         subject = (own.head, own.branch, remote.url)
-        if card := unconfirmed(call.args[0], subject, messages.PUSH_TITLE, *body, line="/push"):
+        if card := unconfirmed(call.args[0], subject, texts.PUSH_TITLE, *body, line="/push"):
             return card
         remotes.push(own, remote, original.repository.top)
-        link, done = remote.request_link(own.branch, base if place.worktree else ""), messages.PUSHED(**names)
-        return kit.card(kit.markdown(done), *[kit.link_button(messages.OPEN_REQUEST, link)] * bool(link), summary=done)
+        link, done = remote.request_link(own.branch, base if place.worktree else ""), texts.PUSHED(**names)
+        return kit.card(kit.markdown(done), *[kit.link_button(texts.OPEN_REQUEST, link)] * bool(link), summary=done)
 
     return await ship(call, work)
 
 
 async def discard(call: Call) -> Reply:
-    def work(place: Place, own: Checkout, original: Checkout) -> Card:
+    def work(place: Location, own: Checkout, original: Checkout) -> Card:
         if not own.head:
-            raise UserError(messages.NOTHING_TO_RETURN_TO)
+            raise UserError(texts.NOTHING_TO_RETURN_TO)
         since = target = own.head
         if worktree := place.worktree:
             since = worktree.shared(own, original)
             target = original.tip(worktree.merge_target(original)) or since
         changes, commits = trees.compare(own.git, since, own.working), own.subjects(since)
         if not (changes or commits):
-            raise UserError(messages.NO_CHANGES)
-        warning = messages.DISCARD_WORKTREE if worktree else messages.DISCARD_IN_PLACE(path=place.workspace)
+            raise UserError(texts.NO_CHANGES)
+        warning = texts.DISCARD_WORKTREE if worktree else texts.DISCARD_IN_PLACE(path=place.workspace)
         body = [kit.markdown(warning), *[_commits(commits)] * bool(commits), cards.listing(changes)]
         subject = (own.repository.top, own.head, own.working)
-        if card := unconfirmed(call.args[0], subject, messages.DISCARD_TITLE, *body, line="/discard"):
+        if card := unconfirmed(call.args[0], subject, texts.DISCARD_TITLE, *body, line="/discard"):
             return card
-        return outcome(messages.DISCARDED(commit=shipping.discard(own, target)[:10]))
+        return outcome(texts.DISCARDED(commit=shipping.discard(own, target)[:10]))
 
     return await ship(call, work)
 
 
-def _base(place: Place, original: Checkout) -> str:
+def _base(place: Location, original: Checkout) -> str:
     if not place.worktree:
-        raise UserError(messages.NO_BRANCH_TO_MERGE)
+        raise UserError(texts.NO_BRANCH_TO_MERGE)
     return place.worktree.merge_target(original)
 
 
 def _commits(subjects: Sequence[str]) -> Json:
     shown, rest = kit.first(subjects, _LISTED_COMMITS)
-    lines = [messages.COMMIT_LINE(subject=one_line(subject, 90)) for subject in shown]
-    return kit.markdown(join("  \n", [messages.COMMITS(count=len(subjects)), *lines, *rest]))
+    lines = [texts.COMMIT_LINE(subject=one_line(subject, 90)) for subject in shown]
+    return kit.markdown(join("  \n", [texts.COMMITS(count=len(subjects)), *lines, *rest]))
 
 
 COMMANDS = (
-    Command("merge", Role.USER, merge, messages.HELP_MERGE, "[code]"),
-    Command("sync", Role.USER, sync, messages.HELP_SYNC),
-    Command("push", Role.USER, push, messages.HELP_PUSH, "[code]"),
-    Command("discard", Role.USER, discard, messages.HELP_DISCARD, "[code]"),
+    Command("merge", AccessLevel.USER, merge, texts.HELP_MERGE, "[code]"),
+    Command("sync", AccessLevel.USER, sync, texts.HELP_SYNC),
+    Command("push", AccessLevel.USER, push, texts.HELP_PUSH, "[code]"),
+    Command("discard", AccessLevel.USER, discard, texts.HELP_DISCARD, "[code]"),
 )

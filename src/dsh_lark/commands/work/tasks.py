@@ -3,19 +3,19 @@
 import time
 from collections.abc import Sequence
 
-from dsh_lark.bridge import messages as bridge_messages
+from dsh_lark.bridge import texts as bridge_texts
 from dsh_lark.bridge.requests import Reply
 from dsh_lark.cards import kit
-from dsh_lark.cards import messages as card_messages
+from dsh_lark.cards import texts as card_texts
 from dsh_lark.commands.basic.jobs import job_line
 from dsh_lark.commands.record import Call, Command
-from dsh_lark.commands.work import messages
-from dsh_lark.core.chat import Json, Person, Role, Scope
+from dsh_lark.commands.work import texts
+from dsh_lark.core.chat import AccessLevel, Json, Person, Scope
 from dsh_lark.core.redact import one_line
 from dsh_lark.core.text import Text, UserError
 from dsh_lark.lark.groups import chat_link
 from dsh_lark.run.broker import OpenPrompt
-from dsh_lark.run.messages import PROMPT_OVER
+from dsh_lark.run.texts import PROMPT_OVER
 from dsh_lark.store.jobs import Job
 
 _LISTED = 5
@@ -29,7 +29,7 @@ _FAILED = (
 
 async def tasks(call: Call) -> Reply:
     ledger, workers = call.services.store.jobs, list(call.scopes.workers.values())
-    sender = None if call.person.role is Role.ADMIN else call.person.id
+    sender = None if call.person.level is AccessLevel.ADMIN else call.person.id
 
     def entries(jobs: Sequence[Job], label: Text, line: str) -> list[list[Json]]:
         return [
@@ -38,32 +38,32 @@ async def tasks(call: Call) -> Reply:
             if _person_in(call, job.to.scope).controls(job.message.sender)
         ]
 
-    running = entries([worker.running.job for worker in workers if worker.running], card_messages.STOP, "/stop")
+    running = entries([worker.running.job for worker in workers if worker.running], card_texts.STOP, "/stop")
     queued = [waiter.job for worker in workers for waiter in worker.queue if not waiter.steers]
     waiting = [
         _entry(
             call,
-            messages.PROMPT_LINE(title=prompt.title, subject=one_line(prompt.subject, 100), id=prompt.id),
+            texts.PROMPT_LINE(title=prompt.title, subject=one_line(prompt.subject, 100), id=prompt.id),
             prompt.to.scope,
-            kit.button(messages.SHOW_PROMPT, f"/tasks show {prompt.id}", "primary"),
+            kit.button(texts.SHOW_PROMPT, f"/tasks show {prompt.id}", "primary"),
         )
         for prompt in _prompts(call)
     ]
     failed = await ledger.where(_FAILED, time.time() - _FAILURE_SECONDS, sender)
     elements = [
-        *_section(messages.WAITING_FOR_YOU, waiting + entries(await ledger.open("held"), messages.RUN, "/jobs run")),
-        *_section(messages.RUNNING, running + entries(queued, bridge_messages.CANCEL, "/jobs cancel")),
-        *_section(messages.FAILED, entries(failed, card_messages.RETRY, "/jobs retry")),
+        *_section(texts.WAITING_FOR_YOU, waiting + entries(await ledger.open("held"), texts.RUN, "/jobs run")),
+        *_section(texts.RUNNING, running + entries(queued, bridge_texts.CANCEL, "/jobs cancel")),
+        *_section(texts.FAILED, entries(failed, card_texts.RETRY, "/jobs retry")),
     ]
-    body = [*elements, kit.note(messages.TASKS_HINT)] if elements else [kit.markdown(messages.NO_TASKS)]
-    return kit.card(*body, *[kit.note(messages.THIS_GROUP_ONLY)] * call.scope.is_group, title=messages.TASKS)
+    body = [*elements, kit.note(texts.TASKS_HINT)] if elements else [kit.markdown(texts.NO_TASKS)]
+    return kit.card(*body, *[kit.note(texts.THIS_GROUP_ONLY)] * call.scope.is_group, title=texts.TASKS)
 
 
 async def show_prompt(call: Call) -> Reply:
     """Nobody should decide from a one-line summary, so the whole card comes to where they are."""
     prompt = _prompt(call)
     line = f"/tasks answer {prompt.id}"
-    hint = kit.note(messages.ANSWER_HINT(line=line))
+    hint = kit.note(texts.ANSWER_HINT(line=line))
     await call.post(kit.card(*prompt.body, *prompt.controls(line), hint, title=prompt.title, colour="orange"))
     return None
 
@@ -76,7 +76,7 @@ async def answer(call: Call) -> Reply:
 def _person_in(call: Call, scope: Scope) -> Person:
     """A group is shown nothing of other chats."""
     if call.scope.is_group and scope.chat_id != call.scope.chat_id:
-        return Person(call.person.id, Role.STRANGER)
+        return Person(call.person.id, AccessLevel.STRANGER)
     return call.services.access.person(call.person.id, scope.chat_id)
 
 
@@ -91,7 +91,7 @@ def _prompt(call: Call) -> OpenPrompt:
 
 
 def _entry(call: Call, text: Text, scope: Scope, button: Json) -> list[Json]:
-    link = kit.link_button(messages.OPEN_CHAT, chat_link(call.services.settings.tenant, scope.chat_id))
+    link = kit.link_button(texts.OPEN_CHAT, chat_link(call.services.settings.tenant, scope.chat_id))
     return [kit.markdown(text), button if scope.chat_id == call.scope.chat_id else kit.row(button, link)]
 
 
@@ -102,7 +102,7 @@ def _section(title: Text, entries: list[list[Json]]) -> list[Json]:
 
 
 COMMANDS = (
-    Command("tasks", Role.MEMBER, tasks, messages.HELP_TASKS),
-    Command("tasks show", Role.MEMBER, show_prompt, messages.HELP_TASKS, "<id>", hidden=True),
-    Command("tasks answer", Role.MEMBER, answer, messages.HELP_TASKS, "<id> [answer…]", hidden=True),
+    Command("tasks", AccessLevel.MEMBER, tasks, texts.HELP_TASKS),
+    Command("tasks show", AccessLevel.MEMBER, show_prompt, texts.HELP_TASKS, "<id>", hidden=True),
+    Command("tasks answer", AccessLevel.MEMBER, answer, texts.HELP_TASKS, "<id> [answer…]", hidden=True),
 )

@@ -1,0 +1,73 @@
+"""Keeps an adapter's runtime available: it starts it again when it ends, and lets callers wait for it."""
+
+import time
+from collections.abc import Awaitable, Callable
+from typing import Generic, Protocol, TypeVar
+
+import anyio
+
+from dsh_lark.core.signal import Signal
+from dsh_lark.core.text import Text, UserError
+from dsh_lark.dsh import texts
+from dsh_lark.system.logs import explain, log
+from dsh_lark.system.processes import Child
+
+BOOT_SECONDS = 60
+
+
+class Link(Protocol):
+    @property
+    def is_open(self) -> bool: ...
+
+
+L = TypeVar("L", bound=Link)
+
+
+class RuntimeSupervisor(Generic[L]):
+    def __init__(self, longest_pause: float = 300) -> None:
+        self.link: L | None = None
+        """The last one that came up, which may have closed since."""
+        self._longest_pause = longest_pause
+        self._broken: Text | None = None
+        self._wanted = False
+        self._changed = Signal()
+
+    async def serve(self, run: Callable[[], Awaitable[None]]) -> None:
+        """`run` calls `up` once the runtime is ready and returns when it has ended, or raises if it cannot start."""
+        failures = 0
+        while True:
+            began = time.monotonic()
+            try:
+                await run()
+                failures = 0 if time.monotonic() - began > 10 else failures + 1
+            except Exception as error:
+                self._broken, self._wanted, failures = explain(error, "dsh_cannot_start"), False, failures + 1
+                self._changed.notify()
+            await self._changed.until(lambda: self._wanted, min(self._longest_pause, 0.1 * (3 ** min(failures, 8) - 1)))
+            self._broken = None
+
+    def up(self, link: L) -> None:
+        self.link, self._wanted = link, False
+        self._changed.notify()
+
+    async def ready(self) -> L:
+        """Somebody is waiting, so a broken runtime gets another try at once."""
+        if not self._open():
+            self._broken, self._wanted = None, True
+            self._changed.notify()
+            await self._changed.until(lambda: self._open() or self._broken)
+        if link := self._open():
+            return link
+        assert self._broken
+        raise UserError(self._broken)
+
+    def _open(self) -> L | None:
+        return self.link if self.link and self.link.is_open else None
+
+
+async def report_exit(child: Child) -> UserError:
+    """Logs a runtime that has closed its output. Returns the error to raise if it never became ready."""
+    with anyio.move_on_after(1):
+        await child.process.wait()
+    log.warning("dsh_exited", code=child.process.returncode, stderr=child.last_words)
+    return UserError(texts.CANNOT_BOOT(detail=child.last_words[-600:] or f"exit code {child.process.returncode}"))

@@ -1,0 +1,171 @@
+"""Works on a repository's files without its configuration, from which git would take programs to run.
+
+Commands that touch files run in a throwaway git directory that borrows the repository's objects and index.
+"""
+
+import re
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+
+from dsh_lark.core.text import UserError
+from dsh_lark.git import texts, trees
+from dsh_lark.git.process import Git, make_directory
+from dsh_lark.git.repository import Redirected, Repository
+from dsh_lark.git.trees import Change
+
+INSTRUCTIONS = "AGENTS.md"
+NEVER_WORK = b"node_modules/\n.venv/\n__pycache__/\n"
+"""These count as ignored, also in a repository that forgot to say so."""
+_HARMLESS = re.compile(
+    r"core\.(autocrlf|eol|filemode|ignorecase|symlinks|precomposeunicode|excludesfile|sharedrepository)"
+    r"|user\.(name|email)"
+)
+_FALLBACK = {"user.name": "dsh-lark", "user.email": "dsh-lark@localhost"}
+_ESCAPING_PATH = re.compile(r"(?:^|\0)/|(?:^|[\0/\\])(?:\.\.|\.git)[\0/\\]", re.IGNORECASE)
+_UNFINISHED = ("CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
+
+
+class Checkout:
+    def __init__(self, repository: Repository, within: str, scratch: Path) -> None:
+        self.repository, self.within = repository, within
+        self.refs, self.config = repository.refs()
+        self.head = self.resolve("HEAD")
+        """Empty before the first commit."""
+        self.branch = self.refs.lookup("symbolic-ref", "-q", "HEAD").removeprefix("refs/heads/")
+        """Empty on a detached head."""
+        common = repository.common
+        info = {
+            "exclude": NEVER_WORK + _read(common / "info" / "exclude"),
+            "attributes": _read(common / "info" / "attributes") + b"\n* !diff\n",
+        }
+        make_directory(scratch, info, "sha256" if self.config.get("extensions.objectformat") == "sha256" else "sha1")
+        if self.head:
+            (scratch / "HEAD").write_text(self.head)
+        if shallow := _read(common / "shallow"):
+            (scratch / "shallow").write_bytes(shallow)
+        settings = {**_FALLBACK, **{key: value for key, value in self.config.items() if _HARMLESS.fullmatch(key)}}
+        self.git = Git(scratch, repository.top, scratch / "index", common / "objects", settings)
+        """Has a copy of the index."""
+        self.indexed = replace(self.git, index=self.refs.index)
+        """Has the real one."""
+        self.lent = repository.directory / "dsh-lark-instructions"
+        """A copy of the instructions that we put into this checkout, if we did."""
+        self._merge_head, self._our_merge = (repository.directory / name for name in ("MERGE_HEAD", "dsh-lark-merge"))
+
+    @classmethod
+    @contextmanager
+    def open(cls, repository: Repository, scratch: Path, within: str = "") -> Iterator["Checkout"]:
+        """`scratch` is a folder that no agent can write to."""
+        with tempfile.TemporaryDirectory(dir=scratch) as folder:
+            yield cls(repository, within, Path(folder))
+
+    def resolve(self, reference: str) -> str:
+        return self.refs.lookup("rev-parse", "-q", "--verify", "--end-of-options", f"{reference}^{{commit}}")
+
+    def tip(self, branch: str) -> str:
+        return branch and self.resolve(f"refs/heads/{branch}")
+
+    def fork_point(self, one: str, other: str) -> str:
+        return one and other and self.git.lookup("merge-base", one, other)
+
+    def subjects(self, since: str) -> list[str]:
+        """Of the commits that `since` lacks, newest first."""
+        return self.git.fields("log", "-z", "--format=%h %s", self.head, *[f"^{since}"] * bool(since), "--")
+
+    def has_files(self, within: str) -> bool:
+        """Whether the last commit has any in that folder."""
+        return bool(self.head and self.git.lookup("ls-tree", self.head, "--", within or "."))
+
+    @property
+    def merging(self) -> str:
+        """The commit that we began to merge in, while its conflicts wait to be resolved."""
+        ours = _read(self._our_merge)
+        return self.resolve("MERGE_HEAD") if ours and ours == _read(self._merge_head) else ""
+
+    def begin_merge(self, commit: str) -> None:
+        for file in (self._our_merge, self._merge_head):
+            file.write_text(f"{commit}\n")
+
+    @cached_property
+    def committed(self) -> str:
+        return self.git.line("rev-parse", f"{self.head}^{{tree}}") if self.head else self.git.line("mktree")
+
+    @cached_property
+    def uncommitted(self) -> list[Change]:
+        """New files included."""
+        self._copy_index()
+        return trees.compare(self.git, self.committed, trees.snapshot(self.git, self.within).tree, self.within)
+
+    def dirty(self) -> list[str]:
+        """The paths with uncommitted work, found without storing any of it."""
+        return [entry[3:] for entry in self._status if entry[0] != "!"]
+
+    def ignored(self) -> list[str]:
+        return [entry[3:] for entry in self._status if entry[0] == "!"]
+
+    @cached_property
+    def _status(self) -> list[str]:
+        self._copy_index()
+        return trees.status(self.git, self.within)
+
+    def tracked(self) -> list[str]:
+        self._copy_index()
+        return self.git.fields("ls-files", "-z", "--", self.within or ".")
+
+    @cached_property
+    def working(self) -> str:
+        """The tree that a commit would record."""
+        return trees.amended(self.git, self.committed, self.uncommitted)
+
+    def filtered(self, paths: Iterable[str]) -> list[str]:
+        """The paths that git would pass through a program such as Git LFS or git-crypt."""
+        drivers = {key[len("filter.") : key.rindex(".")] for key in self.config if key.startswith("filter.")}
+        if not drivers:
+            return []
+        found = self.git.fields("check-attr", "-z", "--stdin", "filter", stdin=trees.terminated(paths))
+        return [path for path, driver in zip(found[::3], found[2::3], strict=True) if driver in drivers]
+
+    def require_writable(self, changes: Sequence[Change]) -> None:
+        in_other_merge = self._merge_head.exists() and not self.merging
+        if in_other_merge or any((self.repository.directory / name).exists() for name in _UNFINISHED):
+            raise UserError(texts.UNFINISHED(path=self.repository.top))
+        if filtered := self.filtered(change.path for change in changes):
+            raise UserError(texts.FILTERED(paths=texts.some(filtered)))
+
+    def advance(self, commit: str, why: str) -> None:
+        """Moves the branch, unless somebody else has just done so. That ends a merge of ours."""
+        self.refs("update-ref", "-m", f"dsh-lark: {why}", "HEAD", commit, self.head)
+        if self.merging:
+            self._merge_head.unlink()
+        self._our_merge.unlink(missing_ok=True)
+
+    def index_as(self, commit: str) -> None:
+        self.indexed("reset", "-q", commit, "--", self.within or ".")
+        self.hide_lent_instructions()
+
+    def hide_lent_instructions(self) -> None:
+        """An exclude rule would apply to every checkout. These two flags keep the file out of status and commits."""
+        if self._has_lent_instructions() and not self.indexed("ls-files", "--", INSTRUCTIONS):
+            self.indexed("add", "--intent-to-add", "--force", "--", INSTRUCTIONS)
+            self.indexed("update-index", "--assume-unchanged", INSTRUCTIONS)
+
+    def _copy_index(self) -> None:
+        if self.git.index.exists() or not self.refs.index.exists():
+            return
+        shutil.copy2(self.refs.index, self.git.index)
+        if _ESCAPING_PATH.search(self.git("ls-files", "-z")):
+            raise Redirected(self.refs.index)
+        if self.lent.exists() and not self._has_lent_instructions():
+            self.git("update-index", "--force-remove", INSTRUCTIONS)
+
+    def _has_lent_instructions(self) -> bool:
+        return self.lent.exists() and self.lent.read_bytes() == _read(self.repository.top / INSTRUCTIONS)
+
+
+def _read(file: Path) -> bytes:
+    return file.read_bytes() if file.is_file() else b""

@@ -1,0 +1,101 @@
+"""Ignored files, which a checkout lacks: which of them matter, and copying them into a worktree."""
+
+import filecmp
+import os
+import re
+import shutil
+import tempfile
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path, PurePosixPath
+
+from dsh_lark.git.checkout import Checkout
+from dsh_lark.system.files import decode
+
+INCLUDE_FILE = ".worktreeinclude"
+_BY_PRODUCT = re.compile(
+    r"__pycache__|\.(pytest|mypy|ruff|import_linter)_cache|\.(tox|nox|hypothesis|nyc_output|eslintcache|turbo|gradle)"
+    r"|\.coverage|htmlcov|\.DS_Store|Thumbs\.db|\.idea|\.vscode|.*\.(pyc|swp|tsbuildinfo)"
+)
+_INSTALLED_OR_BUILT = re.compile(r"node_modules|\.?venv|target|dist|build|coverage|\.next|\.nuxt|.*\.egg-info")
+# The files in which an environment names the folder that it was made in.
+_NAMES_ITS_FOLDER = re.compile(
+    r"(^|/)(\.?bin|Scripts)/[^/]+$|\.(pth|egg-link)$|/(__editable__[^/]*\.py|_[^/]*_editable\.py|direct_url\.json)$"
+    r"|/(pyvenv\.cfg|\.pnpm-workspace-state[^/]*\.json)$"
+)
+_LARGEST_SCRIPT = 2**20
+
+
+def listed_to_include(original: Checkout, ignored: Sequence[str]) -> list[str]:
+    """The ignored files that the original's `.worktreeinclude` lists."""
+    file = original.repository.top / INCLUDE_FILE
+    if not (ignored and file.is_file() and not file.is_symlink() and (patterns := decode(file.read_bytes()))):
+        return []
+    with tempfile.NamedTemporaryFile("w", encoding="utf-8", dir=original.git.directory, delete=False) as clean:
+        clean.write(patterns)
+    listed = original.git.fields("ls-files", "-z", "--others", "--ignored", f"--exclude-from={clean.name}")
+    files, folders = set(ignored), tuple(path for path in ignored if path.endswith("/"))
+    return [path for path in listed if path in files or path.startswith(folders)]
+
+
+def whole_folders(ignored: Sequence[str]) -> list[str]:
+    """A virtual environment or a cache often ignores itself from within, and git then lists each thing in it."""
+    folders = tuple(sorted(path.removesuffix(".gitignore") for path in ignored if path.endswith("/.gitignore")))
+    return list(dict.fromkeys(next(filter(path.startswith, folders), path) for path in ignored))
+
+
+def missing_from(worktree: Path, ignored: Sequence[str]) -> list[str]:
+    """Those that a task might need, the shallowest first."""
+    lacking = [
+        path
+        for path in whole_folders(ignored)
+        if not (_BY_PRODUCT.fullmatch(_name(path)) or os.path.lexists(worktree / path))
+    ]
+    return sorted(lacking, key=lambda path: path.rstrip("/").count("/"))
+
+
+def copy(origin: Path, worktree: Path, paths: Iterable[str], is_hidden: Callable[[Path], bool]) -> None:
+    """Follows no link and replaces nothing. An environment that names the original is made to name the worktree."""
+    names_origin = re.compile(re.escape(os.fsencode(origin)) + rb"(?![\w.-])")
+    pending, made = [path.rstrip("/") for path in paths], {worktree}
+    while pending:
+        source, target = origin / (path := pending.pop()), worktree / path
+        if target.parent not in made:
+            # Either side's agent could have made a folder on the way a link to somewhere else.
+            if source.parent.resolve() != source.parent or target.parent.resolve() != target.parent:
+                continue
+            target.parent.mkdir(parents=True, exist_ok=True)
+            made.add(target.parent)
+        if is_hidden(source):
+            continue
+        if source.is_dir() and not source.is_symlink():
+            pending += [f"{path}/{name}" for name in os.listdir(source)]  # noqa: PTH208
+        elif os.path.lexists(target):
+            continue
+        elif source.is_symlink():
+            link = source.readlink()
+            target.symlink_to(worktree / link.relative_to(origin) if link.is_relative_to(origin) else link)
+        elif source.is_file():
+            shutil.copy2(source, target)
+            if _NAMES_ITS_FOLDER.search(path) and source.stat().st_size < _LARGEST_SCRIPT:
+                _relocate(target, names_origin, worktree)
+
+
+def is_replaceable(origin: Path, worktree: Path, path: str) -> bool:
+    """Whether an ignored path of a worktree can be made again, or is the same in the original."""
+    if _BY_PRODUCT.fullmatch(_name(path)) or _INSTALLED_OR_BUILT.fullmatch(_name(path)):
+        return True
+    if (worktree / path).is_dir() and not (worktree / path).is_symlink():
+        return all(is_replaceable(origin, worktree, f"{path}/{inner.name}") for inner in (worktree / path).iterdir())
+    return (origin / path).is_file() and (worktree / path).is_file() and filecmp.cmp(origin / path, worktree / path)
+
+
+def _relocate(file: Path, names_origin: re.Pattern[bytes], worktree: Path) -> None:
+    if b"\0" not in (content := file.read_bytes()) and names_origin.search(content):
+        mode = file.stat().st_mode
+        file.unlink()  # It may be read-only.
+        file.write_bytes(names_origin.sub(lambda _: os.fsencode(worktree), content))
+        file.chmod(mode)
+
+
+def _name(path: str) -> str:
+    return PurePosixPath(path).name

@@ -1,0 +1,32 @@
+"""What a worktree was given beyond its commit. It is kept in the worktree's git directory, which no agent can write."""
+
+import json
+from dataclasses import asdict, dataclass, field
+
+from dsh_lark.git.repository import Repository
+from dsh_lark.system.files import write_private
+
+_FILE = "dsh-lark-inventory.json"
+
+
+@dataclass(slots=True)
+class Inventory:
+    is_filled: bool = False
+    """The listed ignored files and the parent scope's edits have been copied."""
+    left_behind: list[str] = field(default_factory=list)
+    """Ignored paths of the original that it lacks."""
+    brought: list[str] = field(default_factory=list)
+    """Ignored paths that an admin had copied, which its threads get too."""
+    carried: dict[str, str] = field(default_factory=dict)
+    """Uncommitted edits made elsewhere that it began with: each path's mode and object id."""
+    setup_command: str = ""
+    """The last one that ran to its end."""
+    setup_failure: str = ""
+
+    @classmethod
+    def of(cls, worktree: Repository) -> "Inventory":
+        file = worktree.directory / _FILE
+        return cls(**json.loads(file.read_bytes())) if file.is_file() else cls()
+
+    def save(self, worktree: Repository) -> None:
+        write_private(worktree.directory / _FILE, json.dumps(asdict(self)), durable=False)

@@ -1,0 +1,166 @@
+"""Commit, merge, sync and discard. Each either completes or refuses before it has changed anything."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from dsh_lark.core.text import UserError
+from dsh_lark.git import texts, trees
+from dsh_lark.git.checkout import Checkout
+from dsh_lark.git.inventory import Inventory
+from dsh_lark.git.process import GitError
+from dsh_lark.git.repository import is_checked_out
+from dsh_lark.git.trees import Change
+
+_BAD_USAGE = 129
+_OURS, _THEIRS = "this-chat", "base-branch"
+"""The labels on conflict markers, which tell ours from any that a file holds as an example."""
+
+
+class Conflict(UserError):
+    pass
+
+
+@dataclass(frozen=True, slots=True)
+class Merge:
+    branch: str
+    tip: str
+    tree: str
+    changes: Sequence[Change]
+    commits: Sequence[str]
+    absorbed: Sequence[Change] = ()
+    """Uncommitted edits in the original that the worktree began with, and so the merge holds or has built on."""
+
+
+def commit(checkout: Checkout, message: str) -> str:
+    if not (checkout.uncommitted or checkout.merging):
+        raise UserError(texts.NOTHING_TO_COMMIT)
+    checkout.require_writable(checkout.uncommitted)
+    if checkout.merging and (marked := _with_markers(checkout)):
+        raise UserError(texts.MARKERS_REMAIN(paths=texts.some(marked)))
+    made = _record(checkout, checkout.working, message, checkout.head, checkout.merging)
+    checkout.index_as(made)
+    checkout.advance(made, "commit")
+    return made
+
+
+def plan_merge(own: Checkout, original: Checkout, branch: str) -> Merge:
+    tip = _tip_to_merge(own, original, branch)
+    if not (commits := own.subjects(tip)):
+        raise UserError(texts.NOTHING_TO_MERGE(branch=branch))
+    tree, *conflicts = [own.committed] if own.fork_point(own.head, tip) == tip else _merged_tree(own, tip)
+    if conflicts:
+        raise Conflict(texts.CONFLICT(paths=texts.some(conflicts), branch=branch))
+    changes = trees.compare(own.git, tip, tree)
+    original.require_writable(changes if original.branch == branch else ())
+    absorbed: list[Change] = []
+    if original.branch == branch:
+        edited, carried = (
+            set(original.dirty()) & {change.path for change in changes},
+            Inventory.of(own.repository).carried,
+        )
+        if edited & carried.keys():
+            absorbed = [one for one in original.uncommitted if one.path in edited and one.new == carried.get(one.path)]
+        touched = edited.union(trees.obstructed(original.repository.top, changes))
+        if touched := touched - {change.path for change in absorbed}:
+            raise UserError(texts.WOULD_TOUCH(paths=texts.some(sorted(touched)), path=original.repository.top))
+    elif is_checked_out(original.refs, branch):
+        raise UserError(texts.CHECKED_OUT_ELSEWHERE(branch=branch))
+    return Merge(branch, tip, tree, changes, commits, absorbed)
+
+
+def merge(own: Checkout, original: Checkout, plan: Merge) -> str:
+    made = own.head
+    if own.fork_point(own.head, plan.tip) != plan.tip:
+        made = _record(own, plan.tree, f"Merge branch '{own.branch}' into {plan.branch}", plan.tip, own.head)
+    if original.branch == plan.branch:
+        _fast_forward(original, made, plan.absorbed)
+    else:
+        original.refs("update-ref", "-m", "dsh-lark: merge", f"refs/heads/{plan.branch}", made, plan.tip)
+    # The next task should start from what the base now has. If it cannot, the merge still stands.
+    with suppress(UserError):
+        catch_up(own, made)
+    return made
+
+
+def catch_up(own: Checkout, target: str) -> None:
+    _require_room(own, trees.compare(own.git, own.head, target))
+    _fast_forward(own, target)
+
+
+def sync(own: Checkout, original: Checkout, branch: str) -> list[str]:
+    """Merges the base into a worktree. Returns the paths in conflict; if there are any, a commit ends the merge."""
+    tip = _tip_to_merge(own, original, branch)
+    if (shared := own.fork_point(own.head, tip)) == tip:
+        raise UserError(texts.UP_TO_DATE(branch=branch))
+    if shared == own.head:
+        catch_up(own, tip)
+        return []
+    tree, *conflicts = _merged_tree(own, tip)
+    if conflicts:
+        _require_room(own, trees.compare(own.git, own.head, tree))
+        trees.switch(own.indexed, own.head, tree)
+        own.begin_merge(tip)
+    else:
+        catch_up(own, _record(own, tree, f"Merge branch '{branch}' into {own.branch}", own.head, tip))
+    return conflicts
+
+
+def discard(checkout: Checkout, target: str) -> str:
+    """Returns a commit on no branch that holds what was dropped."""
+    _require_room(checkout, trees.compare(checkout.git, checkout.working, target))
+    rescue = _record(checkout, checkout.working, "Discarded from the chat", checkout.head)
+    trees.switch(checkout.git, checkout.working, target, checkout.within)
+    checkout.index_as(target)
+    checkout.advance(target, "discard")
+    return rescue
+
+
+def _tip_to_merge(own: Checkout, original: Checkout, branch: str) -> str:
+    if not (tip := original.tip(branch)):
+        raise UserError(texts.NO_BASE)
+    if own.uncommitted or own.merging:
+        raise UserError(texts.COMMIT_FIRST)
+    return tip
+
+
+def _merged_tree(own: Checkout, tip: str) -> list[str]:
+    """The tree, followed by the paths in conflict."""
+    for label, side in ((_OURS, own.head), (_THEIRS, tip)):
+        own.git("update-ref", f"refs/heads/{label}", side)
+    status, output = own.git.attempt(
+        "merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", _OURS, _THEIRS, expect=(0, 1, _BAD_USAGE)
+    )
+    if status == _BAD_USAGE:
+        raise UserError(texts.GIT_TOO_OLD)
+    tree, *conflicts = output.split("\0")[:-1]
+    # Some conflicts, such as a folder renamed two ways, belong to no one file.
+    return [tree, *(conflicts or ["."] * status)]
+
+
+def _with_markers(own: Checkout) -> list[str]:
+    marker = f"-G^(<{{7,}} {_OURS}|>{{7,}} {_THEIRS})"
+    return own.git.fields("diff-tree", "-r", "-z", "--name-only", "--text", marker, own.committed, own.working)
+
+
+def _require_room(checkout: Checkout, changes: Sequence[Change]) -> None:
+    checkout.require_writable(changes)
+    if taken := trees.obstructed(checkout.repository.top, changes):
+        raise UserError(texts.WOULD_TOUCH(paths=texts.some(taken), path=checkout.repository.top))
+
+
+def _fast_forward(checkout: Checkout, target: str, absorbed: Sequence[Change] = ()) -> None:
+    present = trees.amended(checkout.git, checkout.head, absorbed)
+    if absorbed:
+        trees.stage(checkout.indexed, absorbed)
+    trees.switch(checkout.indexed, present, target)
+    try:
+        checkout.advance(target, "merge")
+    except GitError:
+        trees.switch(checkout.indexed, target, present)
+        raise
+
+
+def _record(checkout: Checkout, tree: str, message: str, *parents: str) -> str:
+    lineage = [word for parent in parents if parent for word in ("-p", parent)]
+    return checkout.git.line("commit-tree", tree, *lineage, stdin=f"{message.strip()}\n")

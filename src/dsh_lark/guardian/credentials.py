@@ -1,0 +1,75 @@
+"""What a takeover needs, read while it can be: later the keyring may be locked, or a file damaged."""
+
+from dataclasses import dataclass
+
+import anyio
+
+from dsh_lark.agents import launch_for
+from dsh_lark.config.access import Access
+from dsh_lark.config.load import app_secret
+from dsh_lark.config.providers import BUILT_IN, Catalogue, ProviderFile, key_variable
+from dsh_lark.config.secrets import APP_SECRET, MODEL_KEY, Secrets
+from dsh_lark.config.settings import PREFIX, Settings
+from dsh_lark.dsh.launch import Launch
+from dsh_lark.system.logs import contained
+
+_LENT_AS = {APP_SECRET: f"{PREFIX}APP_SECRET", MODEL_KEY: key_variable(BUILT_IN)}
+_KEYRING_SECONDS = 2
+"""A locked keyring may wait for ever, on a dialogue that nobody sees."""
+
+
+@dataclass(slots=True)
+class Outage:
+    """It lasts through every failed retry, so that the admins hear of it once."""
+
+    told: bool = False
+
+
+class CredentialCache:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.access = Access(settings)
+        self._launch: Launch | None = None
+        self._known: dict[str, str] = {}
+        self._locked: set[str] = set()
+        self._reading = False
+
+    @property
+    def lent(self) -> dict[str, str]:
+        """Variables that stand in for the secrets which the keyring no longer gives."""
+        named = {_LENT_AS.get(name, name): self._known[name] for name in self._locked}
+        return {name: value for name, value in named.items() if name.isupper()}
+
+    def secret(self) -> str:
+        """With nothing to go on, this asks the keyring again, and may block."""
+        return self.settings.app_secret.get_secret_value() or self._known.get(APP_SECRET) or app_secret(self.settings)
+
+    def launch(self) -> Launch:
+        """Likewise. It does without the providers if their file is what needs repair."""
+        if self._launch:
+            return self._launch
+        catalogue = Catalogue()
+        with contained("providers_not_read"):
+            catalogue = ProviderFile(self.settings).read()
+        return launch_for(self.settings, catalogue)
+
+    async def refresh(self) -> None:
+        if not self._reading:
+            self._reading = True
+            with anyio.move_on_after(_KEYRING_SECONDS):
+                await anyio.to_thread.run_sync(self._read, abandon_on_cancel=True)
+
+    def _read(self) -> None:
+        with contained("access_not_read"):
+            self.access = Access(self.settings)
+        with contained("secrets_not_read"):
+            secrets = Secrets(self.settings)
+            names = secrets.names()
+            self._locked = self._known.keys() & names
+            for name in names:
+                if value := secrets.get(name):
+                    self._known[name] = value
+                    self._locked = self._locked - {name}
+            if not self._locked:
+                self._launch = launch_for(self.settings)
+        self._reading = False

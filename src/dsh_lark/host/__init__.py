@@ -1,1 +1,0 @@
-"""Process trees, locks, files and logging."""

@@ -1,0 +1,1 @@
+"""Locks, service units, upgrades, and finding the processes of a bot."""

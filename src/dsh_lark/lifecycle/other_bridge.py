@@ -1,0 +1,39 @@
+"""Notices dsh-lark-bot, which shares our configuration and would take a share of our events."""
+
+import time
+from contextlib import suppress
+from pathlib import Path, PurePath
+
+import psutil
+
+from dsh_lark.core.text import Text
+from dsh_lark.lifecycle import texts
+from dsh_lark.lifecycle.presence import read_note
+from dsh_lark.lifecycle.service import systemd_folder
+
+_NAME = "dsh-lark-bot"
+_SERVICE = "dsh-lark-guardian"
+_FRESH_SECONDS = 30
+
+
+def find_other_bridge(heartbeat_file: Path) -> Text | None:
+    """Run as a dsh plugin, it has no process of its own, and only its heartbeat gives it away."""
+    beat = read_note(heartbeat_file)
+    is_theirs = beat and "connected" not in beat and time.time() - heartbeat_file.stat().st_mtime < _FRESH_SECONDS
+    for process in psutil.process_iter():
+        with suppress(psutil.Error, OSError):
+            if (is_theirs and process.pid == beat.get("pid")) or _is_its_program(process):
+                return texts.OTHER_PROCESS(pid=process.pid)
+    services = (
+        systemd_folder() / f"{_SERVICE}.service",
+        Path.home() / f"Library/LaunchAgents/io.dsh-lark.{_SERVICE}.plist",
+        Path.home() / f"AppData/Roaming/Microsoft/Windows/Start Menu/Programs/Startup/{_SERVICE}.cmd",
+    )
+    return next((texts.OTHER_SERVICE(path=path) for path in services if path.exists()), None)
+
+
+def _is_its_program(process: psutil.Process) -> bool:
+    program, script = map(PurePath, [*process.cmdline(), "", ""][:2])
+    if _NAME not in (program.name, *(script.parts if program.stem == "node" else ())):
+        return False
+    return Path(process.environ().get("HOME") or Path.home()) == Path.home()

@@ -1,0 +1,1 @@
+"""Files, logs, background tasks and child processes."""
