@@ -10,16 +10,15 @@ import pytest
 from harness import ADMIN, MEMBER, STRANGER, USER
 from hypothesis import given
 from hypothesis import strategies as st
+from in_process import COMMANDS
 
 import dsh_lark
 from dsh_lark.cards import kit
-from dsh_lark.commands.arguments import parse
-from dsh_lark.commands.table import TABLE
 from dsh_lark.core.chat import AccessLevel, Scope
 from dsh_lark.core.text import Text, UserError, split_command
 from dsh_lark.demo.platform.validation import check_card, walk
+from dsh_lark.extension.arguments import parse
 
-COMMANDS = [command for section in TABLE for command in section.commands]
 NAMES = [name for command in COMMANDS for name in (command.name, *command.aliases)]
 BELOW = {AccessLevel.ADMIN: USER, AccessLevel.USER: MEMBER, AccessLevel.MEMBER: STRANGER}
 CHINESE = re.compile("[\u4e00-\u9fff]")

@@ -13,7 +13,7 @@ from harness import ADMIN
 
 from dsh_lark.core.text import UserError
 from dsh_lark.demo.model import Step
-from dsh_lark.store import database
+from dsh_lark.store import Facts, database
 from dsh_lark.store.database import Database
 
 
@@ -78,7 +78,7 @@ async def test_a_migration_keeps_the_data_and_a_backup(folder, monkeypatch):
     monkeypatch.setattr(database, "_MIGRATIONS", steps)
     shutil.copy(released[0], steps)
     with closing(Database(folder / "state.db")) as old:
-        await old.set_fact("kept", [1, 2])
+        await Facts(old).set("kept", [1, 2])
     for step in released[1:]:
         shutil.copy(step, steps)
     (steps / "900_broken.sql").write_text("DELETE FROM facts; NOT SQL")
@@ -89,7 +89,7 @@ async def test_a_migration_keeps_the_data_and_a_backup(folder, monkeypatch):
         closing(Database(folder / "state.db")) as new,
         closing(sqlite3.connect(folder / "state.db.v1.backup")) as backup,
     ):
-        assert await new.fact("kept") == [1, 2]
+        assert await Facts(new).get("kept") == [1, 2]
         assert backup.execute("SELECT value FROM facts").fetchall() == [("[1, 2]",)]
 
 

@@ -12,18 +12,18 @@ from zoneinfo import ZoneInfo
 import anyio
 import pytest
 from harness import ADMIN, MEMBER, OTHER, STRANGER, USER, has_ended
+from in_process import COMMANDS
 from work_helpers import repository
 
-from dsh_lark.bridge.manage import timetable
-from dsh_lark.bridge.manage.meter import quota_slowdown
-from dsh_lark.bridge.manage.shelf import ArchiveFolder
-from dsh_lark.commands.manage.when import read_timetable
-from dsh_lark.commands.table import TABLE
 from dsh_lark.core.chat import Address, Message, Scope
 from dsh_lark.core.text import UserError
 from dsh_lark.demo.model import Step, call
 from dsh_lark.demo.platform.server import Fault
 from dsh_lark.demo.platform.validation import walk
+from dsh_lark.features.archives.folder import ArchiveFolder
+from dsh_lark.features.schedules import timetable
+from dsh_lark.features.schedules.timetable import read_timetable
+from dsh_lark.features.usage.meter import quota_slowdown
 from dsh_lark.store.jobs import Job
 
 TOKEN = "ghp_0123456789abcdefghij"
@@ -295,7 +295,7 @@ def test_cards_slow_down_as_the_quota_nears_unless_it_proves_larger():
 
 async def test_the_slash_panel_follows_the_table_and_calls_are_counted_across_restarts(own_bot):
     bot, panel = own_bot, own_bot.world.slash_commands
-    words = {item.name.split()[0] for section in TABLE for item in section.commands if not item.hidden}
+    words = {item.name.split()[0] for item in COMMANDS if not item.hidden} - {"session"}
 
     async def logged(event):
         with anyio.fail_after(45):

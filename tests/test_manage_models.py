@@ -9,10 +9,10 @@ import pytest
 from aiohttp import web
 from harness import ADMIN, MEMBER, USER, bash, needs_sandbox
 
-from dsh_lark.bridge.manage.endpoints import check_destination, is_public, normalise_url, try_route
 from dsh_lark.core.text import UserError
 from dsh_lark.demo.model import ScriptedModel, Step
 from dsh_lark.demo.serving import serving
+from dsh_lark.features.providers.endpoints import check_destination, is_public, normalise_url, try_route
 
 KEY = "acme.0123456789.private"
 """It has no well-known shape, so nothing masks it by luck."""

@@ -17,7 +17,7 @@ from dsh_lark.demo.model import Step
 from dsh_lark.demo.platform.server import Fault
 from dsh_lark.lark.client import Lark
 from dsh_lark.run.delivery import Delivery
-from dsh_lark.run.turn import Journal, Turn
+from dsh_lark.run.run import Journal, Run
 
 
 @pytest.fixture(scope="module")
@@ -185,8 +185,9 @@ async def test_streaming_is_renewed_before_the_platform_ends_it(own_bot, monkeyp
 async def test_only_a_long_run_rings_when_it_ends(own_bot, seconds, kinds):
     room = own_bot.direct()
     lark = client(own_bot)
-    turn = Turn("key", Address(Scope(room.chat.id)), Person(room.person, AccessLevel.ADMIN), View("1"))
+    run = Run("key", Address(Scope(room.chat.id)), Person(room.person, AccessLevel.ADMIN), View("1"))
+    run.state = RunState(last_event_at=seconds, end=Ended("done"))
     async with lark.api.http:
-        await Delivery(lark, turn, Journal()).deliver(RunState(last_event_at=seconds, end=Ended("done")))
+        await Delivery(lark, run, Journal()).deliver()
     assert [post.kind for post in room.posts] == kinds
     assert all(f'<at user_id="{room.person}">' in post.text for post in room.posts[1:])

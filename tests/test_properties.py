@@ -7,12 +7,11 @@ import time
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from in_process import COMMANDS
 
 from dsh_lark.cards import escape, kit, prompts
 from dsh_lark.cards import run as cards
 from dsh_lark.cards.pages import paginate
-from dsh_lark.commands.arguments import parse
-from dsh_lark.commands.table import TABLE
 from dsh_lark.core import events as ev
 from dsh_lark.core.agent import Question
 from dsh_lark.core.chat import Scope
@@ -20,6 +19,7 @@ from dsh_lark.core.redact import redact, redact_unfinished, remember
 from dsh_lark.core.state import RunState, reduce
 from dsh_lark.core.text import Text, UserError, split_command, verbatim
 from dsh_lark.demo.platform.validation import check_card, live_tags, walk
+from dsh_lark.extension.arguments import parse
 from dsh_lark.run import answers
 from dsh_lark.run.updater import interval
 from dsh_lark.system.files import decode
@@ -221,7 +221,7 @@ def test_typed_input_parses_or_is_refused_with_a_reason(text):
     for answer in answers.to_questions([question], text, {}) or ():
         assert set(answer.selected) <= {"A", "B"} and (answer.selected or answer.custom)
     assert split_command(f"/Stop {text}") == ("stop", text.strip())
-    for command in (command for section in TABLE for command in section.commands):
+    for command in (command for command in COMMANDS):
         try:
             assert len(parse(command, text)[0]) <= len(command.arguments.split())
         except UserError as error:

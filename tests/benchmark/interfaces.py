@@ -7,11 +7,11 @@ from statistics import median
 
 import anyio
 import psutil
+from in_process import COMMANDS
 from machine import Machine
 
 from benchmark.measure import CALL_SECONDS, fill, first_token, provisioned, rested, timed
 from dsh_lark.cards import kit
-from dsh_lark.commands.table import TABLE
 from dsh_lark.core.chat import Scope
 from dsh_lark.demo.model import call
 from dsh_lark.demo.platform.world import BOT_ID, Post
@@ -44,7 +44,7 @@ async def commands(folder):
         await first_token(bot.direct())
         typed, clicked = {}, {}
         for times in (clicked, typed):
-            for command in (command for section in TABLE for command in section.commands):
+            for command in (command for command in COMMANDS):
                 if command.name.split()[0] in UNTIMED:
                     continue
                 room = bot.direct()

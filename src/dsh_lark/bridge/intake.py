@@ -1,25 +1,32 @@
-"""Admission. Every message and click passes the same checks: access, duplicate, age, role."""
+"""Admission. Every message and click passes the same checks: access, duplicate, age, level."""
 
 import re
 import time
 import uuid
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 import anyio
 from aiolimiter import AsyncLimiter
 
-from dsh_lark.bridge import limits, texts, waiting
-from dsh_lark.bridge.door import Door
-from dsh_lark.bridge.requests import Commands, Reply, Request
-from dsh_lark.bridge.scopes import Scopes
-from dsh_lark.bridge.services import Services
-from dsh_lark.core.chat import AccessLevel, Address, Click, Message, Person, Recall
+from dsh_lark.bridge import limits, texts
+from dsh_lark.bridge.chats import Chats
+from dsh_lark.bridge.outbox import Outbox
+from dsh_lark.bridge.requests import Commands, Request
+from dsh_lark.bridge.strangers import StrangerPolicy
+from dsh_lark.bridge.waiting import WaitingCards
+from dsh_lark.config.access import Access
+from dsh_lark.config.settings import Settings
+from dsh_lark.core.chat import AccessLevel, Click, Message, Person, Recall, Reply
 from dsh_lark.core.platform import PlatformError
 from dsh_lark.core.text import Text, UserError, duration
+from dsh_lark.lark.client import Lark
 from dsh_lark.lark.events import UNREADABLE
-from dsh_lark.store.jobs import Job, State
+from dsh_lark.run.broker import Broker
+from dsh_lark.store import Job, Store
+from dsh_lark.store.jobs import JobOutcome
 from dsh_lark.system.logs import explain
+from dsh_lark.system.tasks import Background
 
 _CLICK_SECONDS = 2.2
 _COMMAND_HOLDS_LANE = 2
@@ -34,29 +41,38 @@ _ATTACHMENT_MARK = re.compile(r"!\[image\]\([^()]*\)|<(?:file|folder|video) [^<>
 _WAITS_FOR_WORDS = {"image", "file", "media", "merge_forward"}
 
 
+@dataclass(slots=True)
 class Intake:
-    def __init__(self, services: Services, scopes: Scopes, commands: Commands) -> None:
-        self.door = Door(services)
-        self._services, self._scopes, self._commands = services, scopes, commands
-        self._lanes: dict[str, anyio.Event] = {}
-        self._rates: dict[str, AsyncLimiter] = {}
-        self._warned: dict[tuple[str, str], float] = {}
+    """Implements `Receiver`."""
+
+    settings: Settings
+    access: Access
+    store: Store
+    lark: Lark
+    broker: Broker
+    strangers: StrangerPolicy
+    commands: Commands
+    chats: Chats
+    outbox: Outbox
+    background: Background
+    _lanes: dict[str, anyio.Event] = field(default_factory=dict)
+    _rates: dict[str, AsyncLimiter] = field(default_factory=dict)
+    _warned: dict[tuple[str, str], float] = field(default_factory=dict)
 
     async def message(self, message: Message) -> None:
-        services = self._services
-        if not message.addresses_bot or message.id in self.door.seen.ids:
+        if not message.addresses_bot or message.id in self.strangers.seen.ids:
             return
-        if self.door.is_claim(message):
-            await self.door.claim(message)
+        if self.strangers.is_claim(message):
+            await self.strangers.claim(message)
             return
-        if services.access.person(message.sender, message.chat_id).level is AccessLevel.STRANGER:
-            await self.door.remember(message)
-            services.spawn("stranger_not_answered", lambda: self.door.turn_away(message))
+        if self.access.person(message.sender, message.chat_id).level is AccessLevel.STRANGER:
+            await self.strangers.remember(message)
+            self.background.spawn("stranger_not_answered", lambda: self.strangers.turn_away(message))
             return
-        stored = self._commands.storable(message.text)[: limits.MESSAGE_CHARACTERS + 1]
+        stored = self.commands.storable(message.text)[: limits.MESSAGE_CHARACTERS + 1]
         job = Job(message.id, replace(message, text=stored), message.address())
         try:
-            is_new = await services.store.jobs.add(job)
+            is_new = await self.store.ledger.add(job)
         except UserError as error:
             self._warn(message, texts.NOT_STORED(reason=error.text))
             raise
@@ -82,20 +98,15 @@ class Intake:
                 if self._lanes.get(chat) is placed:
                     del self._lanes[chat]
 
-        self._services.spawn("message_failed", follow)
+        self.background.spawn("message_failed", follow)
 
     async def recall(self, recall: Recall) -> None:
-        for worker in self._scopes.workers.values():
-            for waiter in worker.queue:
-                if waiter.job.message.id == recall.message_id and not waiter.steers:
-                    self._services.spawn("recall_failed", lambda: worker.cancel(waiter, texts.CANCELLED_BY_RECALL))  # noqa: B023
-                    return
-        job = await self._services.store.jobs.one("id = ? AND state IN ('held', 'kept')", recall.message_id)
-        if job and await self._services.store.jobs.update(job, only_if=job.state, state="done", outcome="cancelled"):
-            self._services.spawn("recall_failed", lambda: waiting.close(self._services, job, texts.CANCELLED_BY_RECALL))
+        queued = (job for job in self.chats.workload().waiting if job.message.id == recall.message_id)
+        if job := next(queued, None) or await self.store.ledger.by_id(recall.message_id):
+            await self.chats.cancel(job, None, texts.CANCELLED_BY_RECALL)
 
     async def click(self, click: Click) -> Reply:
-        person = self._services.access.person(click.sender, click.chat_id)
+        person = self.access.person(click.sender, click.chat_id)
         if click.scope.chat_id != click.chat_id:
             return texts.FORWARDED_CARD
         if person.level is AccessLevel.STRANGER:
@@ -110,56 +121,56 @@ class Intake:
             replies.append(reply := await self._run(request))
             done.set()
             if late and isinstance(reply, dict):
-                await self._services.lark.patch_card(click.scope, click.message_id, reply)
+                await self.lark.patch_card(click.scope, click.message_id, reply)
             elif late:
-                await self._send(click.address, reply)
+                await self.lark.post(click.address, reply)
 
-        self._services.spawn("click_failed", work)
+        self.background.spawn("click_failed", work)
         with anyio.move_on_after(_CLICK_SECONDS):
             await done.wait()
         late = not replies
         return texts.WORKING if late else replies[0]
 
     async def _route(self, job: Job, placed: anyio.Event) -> None:
-        services, ledger = self._services, self._services.store.jobs
+        ledger = self.store.ledger
         if job.state == "queued":
-            self._scopes.submit(job)  # It was admitted before a restart.
+            self.chats.submit(job)  # It was admitted before a restart.
             return
-        message = job.message = await services.lark.chats.with_thread(job.message)
-        job.to = message.address(await services.store.scopes.isolated(message.scope, message.sender))
-        person = services.access.person(message.sender, message.chat_id)
-        age, freshness = time.time() - message.created_at, services.settings.event_freshness_ms / 1000
+        message = job.message = await self.lark.chats.with_thread(job.message)
+        job.to = message.address(await self.store.scopes.isolated(message.scope, message.sender))
+        person = self.access.person(message.sender, message.chat_id)
+        age, freshness = time.time() - message.created_at, self.settings.event_freshness_ms / 1000
         is_old = 0 < freshness < age
         if not await self._within_rate(person):
             self._warn(message, too_fast := texts.TOO_FAST(limit=limits.MESSAGES_PER_MINUTE))
-            await ledger.update(job, state="done", outcome="refused", reason=too_fast)
+            await ledger.close(job, "refused", too_fast)
         elif len(message.text) > limits.MESSAGE_CHARACTERS:
             raise UserError(texts.TOO_LONG(limit=f"{limits.MESSAGE_CHARACTERS:,}"))
-        elif self._commands.recognises(message.text):
+        elif self.commands.recognises(message.text):
             if is_old:
                 raise UserError(texts.OLD_COMMAND(age=duration(age)))
             await self._command(job, person, placed)
         elif message.kind in _UNUSABLE:
             raise UserError(_UNUSABLE[message.kind])
         elif message.kind in _WAITS_FOR_WORDS or (message.attachments and not _has_words(message)):
-            await ledger.update(job, state="kept", to=job.to)
+            await ledger.move(job, "keep")
             placed.set()
             self._warn(message, texts.KEPT)
         elif not message.text and not message.parent_id:
             raise UserError(texts.EMPTY)
-        elif not message.attachments and services.broker.settle_typed(
+        elif not message.attachments and self.broker.settle_typed(
             job.to.scope, person, message.text, message.created_at, message.parent_id
         ):
-            await ledger.update(job, state="done", outcome="reply", to=job.to)
+            await ledger.close(job, "reply")
         elif is_old:
-            await ledger.update(job, state="held", to=job.to)
+            await ledger.move(job, "hold")
             placed.set()
-            await waiting.held(services, job)
+            await WaitingCards(self.lark, ledger).held(job)
         else:
-            self._scopes.submit(job, steer=True)
+            self.chats.submit(job, steer=True)
 
     async def _command(self, job: Job, person: Person, placed: anyio.Event) -> None:
-        await self._services.store.jobs.update(job, state="running", to=job.to)
+        await self.store.ledger.start(job)
         async with anyio.create_task_group() as timer:
             timer.start_soon(_after, _COMMAND_HOLDS_LANE, placed.set)
             reply = await self._run(Request(job.id, job.message.text, person, job.to, job.message))
@@ -169,31 +180,25 @@ class Intake:
 
     async def _run(self, request: Request) -> Reply:
         try:
-            return await self._commands.run(request)
+            return await self.commands.run(request)
         except Exception as error:
             return explain(error, "command_refused")
 
-    async def _end(self, job: Job, outcome: str, reply: Reply) -> None:
-        state: State = "done"
+    async def _end(self, job: Job, outcome: JobOutcome, reply: Reply) -> None:
         reason = reply if outcome == "refused" and isinstance(reply, Text) else None
         try:
             if job.card_id and reason:
-                await waiting.close(self._services, job, reason)
+                await WaitingCards(self.lark, self.store.ledger).close(job, reason)
             else:
-                await self._send(job.to, reply, f"{job.id}:reply")
+                await self.lark.post(job.to, reply, key=f"{job.id}:reply")
         except PlatformError as error:
             # What is left to say goes the way of an undelivered answer.
-            state = "answered"
-            reason = reply if isinstance(reply, Text) and error.may_pass else error.text
-        await self._services.store.jobs.update(job, state=state, outcome=outcome, reason=reason, to=job.to)
-        if state == "answered":
-            self._scopes.deliver_later(job)
-
-    async def _send(self, to: Address, reply: Reply, key: str = "") -> None:
-        if isinstance(reply, Text):
-            await self._services.lark.say(to, reply, key=key)
-        elif reply:
-            await self._services.lark.send_card(to, reply, key=key)
+            if await self.store.ledger.owe(
+                job, outcome, reply if isinstance(reply, Text) and error.may_pass else error.text
+            ):
+                self.outbox.owe(job)
+        else:
+            await self.store.ledger.close(job, outcome, reason)
 
     async def _within_rate(self, person: Person) -> bool:
         rate = self._rates.setdefault(person.id, AsyncLimiter(limits.MESSAGES_PER_MINUTE))
@@ -207,7 +212,7 @@ class Intake:
         self._warned = {other: at for other, at in self._warned.items() if now - at < 10}
         if key not in self._warned:
             self._warned[key] = now
-            self._services.spawn("warning_not_sent", lambda: self._services.lark.say(message.address(), text))
+            self.background.spawn("warning_not_sent", lambda: self.lark.say(message.address(), text))
 
 
 def _has_words(message: Message) -> bool:

@@ -4,20 +4,23 @@ import hashlib
 import re
 import shutil
 import time
+from dataclasses import dataclass
 from pathlib import Path
 
 import anyio
 
 from dsh_lark.bridge import limits, texts
-from dsh_lark.bridge.hooks import Plan
-from dsh_lark.bridge.services import Services
+from dsh_lark.bridge.turn import Turn
 from dsh_lark.config.settings import Settings
-from dsh_lark.core.agent import Capability, Image, Prompt
+from dsh_lark.core.agent import Adapter, Capability, Image, Prompt
 from dsh_lark.core.chat import Attachment, Json, Message, Scope
 from dsh_lark.core.text import Text, UserError, clip
 from dsh_lark.lark import events, history
-from dsh_lark.store.jobs import Job
+from dsh_lark.lark.client import Lark
+from dsh_lark.lark.connection import Connection
+from dsh_lark.store import Job, Ledger
 from dsh_lark.system.files import decode, private_dir
+from dsh_lark.system.tasks import DAY
 
 _IMAGE_TYPES = {b"\x89PNG": "png", b"\xff\xd8\xff": "jpeg", b"GIF8": "gif", b"RIFF": "webp"}
 
@@ -28,50 +31,52 @@ def downloads_dir(settings: Settings, scope: Scope) -> Path:
 
 def clear_old_downloads(settings: Settings) -> None:
     for folder in (settings.state_dir / "downloads").glob("*/*"):
-        if time.time() - folder.stat().st_mtime > limits.DOWNLOAD_DAYS * 86400:
+        if time.time() - folder.stat().st_mtime > limits.DOWNLOAD_DAYS * DAY:
             shutil.rmtree(folder, ignore_errors=True)
 
 
-async def assemble(services: Services, job: Job, plan: Plan) -> Prompt:
-    message, draft = job.message, _Draft(services, plan)
-    is_first = job is plan.job and plan.history != "kept"
-    if is_first and plan.history == "lost":
-        await draft.recap()
-    if message.is_group:
-        name = await services.lark.chats.name(message.chat_id, message.sender)
-        draft.parts.append(f"[From {name} ({message.sender})]" if name else f"[From {message.sender}]")
-    # In a thread every message has the first as its parent, which the agent needs only once.
-    if message.parent_id and (is_first or not message.thread_id):
-        await draft.quote(message)
-    for kept in await _files_sent_ahead(services, job):
-        await draft.include(kept.message)
-    await draft.include(message)
-    if message.mentions:
-        draft.parts.append(
-            "[Mentioned: " + ", ".join(f"{name} ({who})" for who, name in message.mentions.items()) + "]"
-        )
-    return Prompt("\n\n".join(filter(None, draft.parts)), tuple(draft.images))
+@dataclass(frozen=True, slots=True)
+class PromptBuilder:
+    settings: Settings
+    ledger: Ledger
+    lark: Lark
+    connection: Connection
+    adapter: Adapter
 
+    async def build(self, job: Job, turn: Turn) -> Prompt:
+        """`job` is the turn's own, or one that steers it."""
+        message, draft = job.message, _Draft(self, turn)
+        is_first = job is turn.job and turn.history != "kept"
+        if is_first and turn.history == "lost":
+            await draft.recap()
+        if message.is_group:
+            name = await self.lark.chats.name(message.chat_id, message.sender)
+            draft.parts.append(f"[From {name} ({message.sender})]" if name else f"[From {message.sender}]")
+        # In a thread every message has the first as its parent, which the agent needs only once.
+        if message.parent_id and (is_first or not message.thread_id):
+            await draft.quote(message)
+        for included in (*await self._files_sent_ahead(job), job):
+            await draft.include(included.message)
+        if mentioned := ", ".join(f"{name} ({who})" for who, name in message.mentions.items()):
+            draft.parts.append(f"[Mentioned: {mentioned}]")
+        return Prompt("\n\n".join(filter(None, draft.parts)), tuple(draft.images))
 
-async def _files_sent_ahead(services: Services, job: Job) -> list[Job]:
-    """They stay linked to the message, so that a retry gets them too."""
-    ledger, message = services.store.jobs, job.message
-    if not message.id:
-        return []
-    for kept in await ledger.open("kept", job.to.scope):
-        if kept.message.sender == message.sender and kept.number < job.number:
-            is_recent = message.created_at - kept.message.created_at < limits.KEPT_FILE_SECONDS
-            await ledger.update(
-                kept, state="done", outcome="attached" if is_recent else "cancelled", joined=message.id * is_recent
-            )
-    return await ledger.joined(message.id, "attached")
+    async def _files_sent_ahead(self, job: Job) -> list[Job]:
+        """They stay linked to the message, so that a retry gets them too."""
+        if not (message := job.message).id:
+            return []
+        for kept in await self.ledger.in_state("kept", job.to.scope):
+            if kept.message.sender == message.sender and kept.number < job.number:
+                is_recent = message.created_at - kept.message.created_at < limits.KEPT_FILE_SECONDS
+                await (self.ledger.attach(kept, message.id) if is_recent else self.ledger.cancel(kept, "withdraw"))
+        return await self.ledger.joined(message.id, "attached")
 
 
 class _Draft:
-    def __init__(self, services: Services, plan: Plan) -> None:
+    def __init__(self, builder: PromptBuilder, turn: Turn) -> None:
         self.parts: list[str] = []
         self.images: list[Image] = []
-        self._services, self._plan = services, plan
+        self._builder, self._turn = builder, turn
         self._attachments = 0
 
     async def include(self, message: Message) -> None:
@@ -84,7 +89,7 @@ class _Draft:
 
     async def recap(self) -> None:
         """Replays our own transcript to an agent that could not resume its session."""
-        recent = await self._services.store.jobs.recent_turns(self._plan.job.to.scope, limits.RECAP_TURNS)
+        recent = await self._builder.ledger.recent_turns(self._turn.scope, limits.RECAP_TURNS)
         # Only the session that was lost: what came before a `/new` was meant to be forgotten.
         lost = next((turn.session for turn in recent if turn.session), None)
         turns = [turn for turn in recent if turn.session == lost]
@@ -93,21 +98,20 @@ class _Draft:
         self._enclose("earlier-conversation", "\n\n".join(said))
 
     async def quote(self, message: Message) -> None:
-        ledger = self._services.store.jobs
-        if (ours := await ledger.one("reply_id != '' AND reply_id = ?", message.parent_id)) and ours.answer:
+        if (ours := await self._builder.ledger.by_reply(message.parent_id)) and ours.answer:
             self._enclose("quoted", ours.answer)
         else:
             await self._fetch(message.parent_id, message.is_group, "quoted", texts.QUOTE_UNREADABLE)
 
     async def _fetch(self, message_id: str, is_group: bool, tag: str, trouble: Text) -> None:
         try:
-            items = await history.fetch(self._services.lark.api, message_id)
+            items = await history.fetch(self._builder.lark.api, message_id)
             if not items:
                 raise UserError(texts.RECALLED)
         except UserError as error:
             self._report(trouble(reason=error.text))
             return
-        first = events.fetched(items[0], is_group, self._services.connection.bot_id)
+        first = events.fetched(items[0], is_group, self._builder.connection.bot_id)
         if first.kind == "merge_forward":
             self._enclose(tag, "\n".join(self._forwarded(items)))
         elif first.text or first.attachments:
@@ -139,7 +143,7 @@ class _Draft:
     def _report(self, text: Text) -> None:
         """Tells both the user and the agent."""
         if (line := f"[{text.render('en')}]") not in self.parts:
-            self._plan.run.tell(text)
+            self._turn.run.tell(text)
             self.parts.append(line)
 
     async def _attach(self, message_id: str, attachment: Attachment) -> None:
@@ -147,11 +151,11 @@ class _Draft:
         if self._attachments > limits.ATTACHMENTS:
             self._report(texts.TOO_MANY_ATTACHMENTS(limit=limits.ATTACHMENTS))
             return
-        folder = downloads_dir(self._services.settings, self._plan.job.to.scope) / _safe_name(attachment.key[-40:])
+        folder = downloads_dir(self._builder.settings, self._turn.scope) / _safe_name(attachment.key[-40:])
         path = folder / _safe_name(attachment.name or attachment.kind)
         try:
             private_dir(folder)
-            await history.download(self._services.lark.api, message_id, attachment, path, limits.ATTACHMENT_BYTES)
+            await history.download(self._builder.lark.api, message_id, attachment, path, limits.ATTACHMENT_BYTES)
         except (UserError, OSError) as error:
             reason = error.text if isinstance(error, UserError) else error.strerror
             self._report(texts.NOT_FETCHED(name=attachment.name or attachment.kind, reason=reason))
@@ -176,7 +180,7 @@ class _Draft:
             self._report(texts.IMAGE_AS_PATH)
 
     async def _model_takes_images(self) -> bool:
-        adapter, route = self._services.adapter, self._plan.route
+        adapter, route = self._builder.adapter, self._turn.route
         if not {Capability.IMAGES, Capability.MODELS} <= adapter.capabilities:
             return Capability.IMAGES in adapter.capabilities
         fitting = [model for model in await adapter.models() if route.fits(model)]

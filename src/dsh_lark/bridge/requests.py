@@ -2,14 +2,12 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Protocol
 
-from dsh_lark.core.chat import Address, Card, Message, Person
-from dsh_lark.core.text import Text
-
-Reply = Text | Card | None
-"""To a click, text is a toast and a card replaces the clicked one. To a message, either is sent as a reply."""
+from dsh_lark.core.chat import Address, Message, Person, Reply
+from dsh_lark.store import Job
+from dsh_lark.store.jobs import Kind
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +24,12 @@ class Request:
     @property
     def sent_at(self) -> float:
         return self.message.created_at if self.message else math.inf
+
+    def job(self, text: str, kind: Kind = "message") -> Job:
+        """A turn that the command starts for its sender. Typed, a plain one keeps its quote and its files."""
+        if self.message and kind == "message":
+            return Job(f"{self.key}:turn", replace(self.message, text=text), self.to)
+        return Job.without_message(f"{self.key}:turn", self.to, self.person.id, text, kind)
 
 
 class Commands(Protocol):

@@ -41,6 +41,11 @@ BUSY = Text(
     "这里还有任务在运行。请等它结束，或先发送 /stop。",
     "A task is still running here. Wait for it, or send /stop first.",
 )
+NOT_YOURS = Text("只有发起人或管理员可以操作这个任务。", "Only the person who started it, or an admin, can do that.")
+STOP_TOO_OLD = Text(
+    "这条 /stop 早于当前任务，未生效。如要停止，请重发。",
+    "That /stop is older than the running task, so it did nothing. Send it again to stop this one.",
+)
 NOT_STORED = Text(
     "{reason} 这条消息还没有运行，飞书稍后会重新投递。",
     "{reason} This message has not run; the platform will deliver it again.",
@@ -135,10 +140,6 @@ NOT_FETCHED = Text("没能下载 {name}：{reason}", "{name} could not be downlo
 IMAGE_AS_PATH = Text(
     "当前模型不能看图，图片只以文件路径提供。可用 `/model` 换一个支持图片的模型。",
     "This model takes no images, so it got only the file's path. Choose one that does with `/model`.",
-)
-NO_SUCH_TARGET = Text(
-    "找不到聊天 {name}。请使用 oc_ 开头的群 ID，或 /notify list 里列出的一项。",
-    "There is no chat {name}. Use a chat id that starts with oc_, or an entry from /notify list.",
 )
 AGENT_COMMAND_REPLIES = {
     "/plan": Text(

@@ -3,61 +3,55 @@
 import time
 import uuid
 from collections import deque
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
+from functools import partial
 
 import anyio
 
-from dsh_lark.bridge import limits, texts, waiting
-from dsh_lark.bridge.hooks import TurnHook
-from dsh_lark.bridge.services import Services
-from dsh_lark.bridge.turns import AGENT_COMMAND, JobTurn
+from dsh_lark.bridge import limits, texts
+from dsh_lark.bridge.runner import JobRunner
+from dsh_lark.bridge.turn import Turn
+from dsh_lark.bridge.waiting import WaitingCards
 from dsh_lark.core.agent import Capability
-from dsh_lark.core.chat import Address, Message, Scope
-from dsh_lark.core.events import Ended
+from dsh_lark.core.chat import Address, Scope
 from dsh_lark.core.signal import Signal
 from dsh_lark.core.text import Text, UserError
 from dsh_lark.run.conversation import Conversation, Runtime
-from dsh_lark.store.jobs import Job
+from dsh_lark.store import Job, ScopeSettings
 from dsh_lark.system.logs import contained
-
-UNPROMPTED = "unprompted"
-"""The `Message.kind` of a turn that the agent started by itself."""
+from dsh_lark.system.tasks import Background
 
 
 @dataclass(slots=True, eq=False)
 class Waiter:
     job: Job
     announced: anyio.Event = field(default_factory=anyio.Event)
-    steers: JobTurn | None = None
+    steers: Turn | None = None
     """The turn that it joins. It stays in the queue until the model takes it, in case that never happens."""
 
 
 class Worker:
     def __init__(
-        self,
-        services: Services,
-        runtime: Runtime,
-        hooks: Sequence[TurnHook],
-        scope: Scope,
-        undelivered: Callable[[Job], None],
+        self, runtime: Runtime, runner: JobRunner, cards: WaitingCards, background: Background, scope: Scope
     ) -> None:
         self.scope = scope
         self.queue: deque[Waiter] = deque()
-        self.turn: JobTurn | None = None
+        self.turn: Turn | None = None
         """The turn in progress, or else the last one."""
         self.conversation = Conversation(runtime, self._unprompted)
         self.changed = Signal()
         self.used_at = time.monotonic()
         self.closing = False
-        self._services, self._hooks, self._undelivered = services, hooks, undelivered
+        self._runner, self._cards, self._background = runner, cards, background
+        self._ledger, self._scopes = runner.store.ledger, runner.store.scopes
         self._performing = 0
         self._held = False
         self._draining = False
 
     @property
-    def running(self) -> JobTurn | None:
+    def running(self) -> Turn | None:
         return self.turn if self.turn and not self.turn.run.state.end else None
 
     @property
@@ -73,24 +67,50 @@ class Worker:
         self.queue.append(waiter)
         if self.running or ahead or self._held:
             waiter.steers = self.running if steer and self._may_join(job) else None
-            self._services.spawn("job_not_announced", lambda: self._announce(waiter, ahead))
+            self._background.spawn("job_not_announced", lambda: self._announce(waiter, ahead))
         else:
             waiter.announced.set()
         if not self._draining:
             self._draining = True
-            self._services.spawn("queue_failed", self._drain)
+            self._background.spawn("queue_failed", self._drain)
 
-    async def cancel(self, waiter: Waiter, reason: Text) -> None:
-        self.queue.remove(waiter)
+    async def cancel(self, job: Job, reason: Text) -> bool:
+        """False unless the job is held, kept, or queued for a turn of its own."""
+        if waiter := next((one for one in self.queue if one.job.id == job.id and not one.steers), None):
+            await self._drop(waiter, reason)
+        elif await self._ledger.cancel(job, "withdraw"):
+            self._background.spawn("card_not_closed", partial(self._cards.close, job, reason))
+        else:
+            return False
+        return True
+
+    async def halt(self) -> None:
+        async with self.held(stop=True):
+            await self.conversation.halt()
+
+    async def background_owners(self) -> set[str]:
+        """An adapter that cannot tell whose work it is leaves it to whoever spoke last."""
+        if not (self.turn and (session := self.conversation.session) and await session.has_background_work()):
+            return set()
+        return await session.background_owners() or {self.turn.job.message.sender}
+
+    async def retire(self) -> bool:
+        """Closes the session unless it is at work. Returns whether the worker can be dropped."""
+        session, used_at = self.conversation.session, self.used_at
+        if session and session.id == self.conversation.relayed:
+            return False
+        if not self.is_idle or await self.background_owners() or not self.is_idle:
+            return False
+        async with self.held():
+            await self.conversation.close()
+        return self.is_idle and self.used_at == used_at
+
+    async def shut_down(self) -> None:
+        self.closing = True
         self.changed.notify()
-        await self._services.store.jobs.update(waiter.job, state="done", outcome="cancelled")
-
-        async def close() -> None:
-            await waiter.announced.wait()
-            await waiting.close(self._services, waiter.job, reason)
-
-        # Not awaited: a card cannot be written to while the click on it is unanswered.
-        self._services.spawn("card_not_closed", close)
+        if self.running:
+            self.running.run.cut("interrupted", texts.SHUT_DOWN)
+        await self.changed.until(lambda: self.is_idle)
 
     @asynccontextmanager
     async def held(self, *, stop: bool = False) -> AsyncIterator[None]:
@@ -115,23 +135,31 @@ class Worker:
             self.changed.notify()
 
     async def attach(self, to: Address, sender: str) -> None:
-        """Opens the scope's session without a turn, so that turns which start elsewhere appear at `to`."""
         async with self.held():
-            chosen = await self._services.store.scopes.settings(self.scope)
-            turn = self.turn = JobTurn(
-                self._services, self._hooks, self.conversation, _unprompted_job(to, sender), chosen
-            )
-            turn.run.apply(Ended("done"))
-            await turn.open()
+            job = Job.without_message(uuid.uuid4().hex, to, sender, "", "unprompted")
+            self.turn = self._runner.begin(self.conversation, job, await self._scopes.settings(self.scope))
+            await self._runner.attach(self.conversation, self.turn)
+
+    async def _drop(self, waiter: Waiter, reason: Text) -> None:
+        self.queue.remove(waiter)
+        self.changed.notify()
+        await self._ledger.cancel(waiter.job, "cancel")
+
+        async def close() -> None:
+            await waiter.announced.wait()
+            await self._cards.close(waiter.job, reason)
+
+        # Not awaited: a card cannot be written to while the click on it is unanswered.
+        self._background.spawn("card_not_closed", close)
 
     def _may_join(self, job: Job) -> bool:
         running, sender = self.running, job.message.sender
         return bool(
             running
             and not job.card_id
-            and Capability.STEER in self._services.adapter.capabilities
+            and Capability.STEER in self._runner.adapter.capabilities
             and running.job.message.sender == sender
-            and running.job.message.kind != AGENT_COMMAND
+            and running.job.kind != "agent-command"
             and running.job.to.in_thread == job.to.in_thread
             and all(
                 waiter.steers for waiter in self.queue if waiter.job.message.sender == sender and waiter.job is not job
@@ -140,13 +168,11 @@ class Worker:
 
     async def _announce(self, waiter: Waiter, ahead: Waiter | None) -> None:
         try:
-            await self._services.store.jobs.update(
-                waiter.job, only_if=waiter.job.state, state="queued", to=waiter.job.to
-            )
+            await self._ledger.move(waiter.job, "queue")
             if ahead and waiter.steers:
                 await ahead.announced.wait()
             if not await self._steer(waiter) and waiter in self.queue:
-                await waiting.queued(self._services, waiter.job, self.queue.index(waiter) + 1)
+                await self._cards.queued(waiter.job, self.queue.index(waiter) + 1)
         finally:
             waiter.announced.set()
             self.changed.notify()
@@ -159,18 +185,14 @@ class Worker:
             with suppress(ValueError):
                 self.queue.remove(waiter)
             self.changed.notify()
-            await self._services.store.jobs.update(
-                waiter.job, state="done", outcome="steered", is_turn=True, joined=turn.job.id
-            )
+            await self._ledger.steer(waiter.job, turn.job)
 
         try:
             await turn.run.changed.until(lambda: turn.run.state.turn_started or turn.run.state.end)
-            prompt = await turn.prompt_for(waiter.job)
+            prompt = await self._runner.prompts.build(waiter.job, turn)
             if not turn.run.state.end and self.conversation.session and waiter in self.queue:
                 await self.conversation.session.steer(prompt, taken)
-                self._services.spawn(
-                    "steer_not_acknowledged", lambda: self._services.lark.say(waiter.job.to, texts.STEERED)
-                )
+                self._background.spawn("steer_not_acknowledged", partial(self._cards.steered, waiter.job))
                 return True
         except UserError:
             pass  # It runs as a turn of its own, whose card then names the trouble.
@@ -179,16 +201,12 @@ class Worker:
 
     async def _drain(self) -> None:
         try:
-            while self.queue and not self.closing:
-                chosen = await self._services.store.scopes.settings(self.scope)
+            while await self.changed.until(lambda: not self.queue or self.closing or self._may_start()):
+                if not self.queue or self.closing:
+                    return
+                scope_settings = await self._scopes.settings(self.scope)
                 if self._may_start():
-                    await self._perform(
-                        self._begin(
-                            JobTurn(self._services, self._hooks, self.conversation, self.queue.popleft().job, chosen)
-                        )
-                    )
-                else:
-                    await self.changed.until(lambda: not self.queue or self.closing or self._may_start())
+                    await self._perform(self._begin(self.queue.popleft().job, scope_settings))
         finally:
             self._draining = False
             self.changed.notify()
@@ -198,18 +216,16 @@ class Worker:
             return False
         return self.queue[0].announced.is_set() and not self.queue[0].steers
 
-    def _begin(self, turn: JobTurn) -> JobTurn:
-        self.turn = turn
+    def _begin(self, job: Job, scope_settings: ScopeSettings) -> Turn:
+        turn = self.turn = self._runner.begin(self.conversation, job, scope_settings)
         self._performing += 1
         self.changed.notify()
         return turn
 
-    async def _perform(self, turn: JobTurn) -> None:
+    async def _perform(self, turn: Turn) -> None:
         try:
             with contained("turn_failed"):
-                await turn.perform()
-            if turn.job.state == "answered":
-                self._undelivered(turn.job)
+                await self._runner.run(self.conversation, turn)
             with contained("steers_not_released"):
                 await self._release_steers(turn)
         finally:
@@ -217,7 +233,7 @@ class Worker:
             self.used_at = time.monotonic()
             self.changed.notify()
 
-    async def _release_steers(self, turn: JobTurn) -> None:
+    async def _release_steers(self, turn: Turn) -> None:
         """Follow-ups that the turn never took end with it if it was stopped, and otherwise run next."""
         for waiter in [waiter for waiter in self.queue if waiter.steers is turn]:
             await waiter.announced.wait()
@@ -227,7 +243,7 @@ class Worker:
             if waiter not in self.queue:
                 continue
             if turn.job.outcome == "stopped":
-                await self.cancel(waiter, texts.STOPPED_TOO)
+                await self._drop(waiter, texts.STOPPED_TOO)
             else:
                 if self.running:
                     waiter.steers = self.running  # That turn is yet to take it.
@@ -238,16 +254,13 @@ class Worker:
 
     def _unprompted(self) -> None:
         """The turn goes on from the last one, in its place and on its asker's rights."""
-        if not (last := self.turn):
-            return
-        job = _unprompted_job(last.job.to, last.job.message.sender)
-        turn = self._begin(JobTurn(self._services, self._hooks, self.conversation, job, last.plan.chosen))
-        turn.plan.prompted, turn.plan.session = False, last.plan.session
-        turn.plan.cwd = last.plan.cwd
-        turn.plan.mark = self.conversation.session.mark if self.conversation.session else None
-        self._services.spawn("turn_failed", lambda: self._perform(turn))
-
-
-def _unprompted_job(to: Address, sender: str) -> Job:
-    message = Message("", to.scope.chat_id, sender, "", time.time(), to.scope.is_group, kind=UNPROMPTED)
-    return Job(f"{UNPROMPTED}-{uuid.uuid4().hex}", message, to, "running", is_turn=True)
+        if last := self.turn:
+            job = Job.without_message(
+                f"unprompted-{uuid.uuid4().hex}", last.job.to, last.job.message.sender, "", "unprompted"
+            )
+            turn = self._begin(job, last.scope_settings)
+            turn.session, turn.mark = (
+                last.session,
+                self.conversation.session.mark if self.conversation.session else None,
+            )
+            self._background.spawn("turn_failed", partial(self._perform, turn))

@@ -40,7 +40,7 @@ def note(text: Text) -> Json:
 
 def first(items: Sequence[T], most: int) -> tuple[Sequence[T], list[Text]]:
     """The items to show, and a line that counts the rest if there are any."""
-    return items[:most], [texts.MORE(count=len(items) - most)] * (len(items) > most)
+    return items[:most], [texts.MORE(count=len(items) - most)] if len(items) > most else []
 
 
 def page(inert: str, element_id: str = "") -> Json:
@@ -66,10 +66,10 @@ def link_button(text: Text | str, url: str) -> Json:
     return {"tag": "button", "text": label(text), "behaviors": [{"type": "open_url", "default_url": url}]}
 
 
-def row(*elements: Json) -> Json:
+def row(*elements: Json | None) -> Json:
     """Side by side, wrapping on a narrow screen. Each costs one more of the card's 200 elements."""
     column = {"tag": "column", "width": "auto", "vertical_align": "center"}
-    columns = [{**column, "elements": [element]} for element in elements]
+    columns = [{**column, "elements": [element]} for element in elements if element]
     return {"tag": "column_set", "flex_mode": "flow", "horizontal_spacing": "8px", "columns": columns}
 
 
@@ -82,9 +82,14 @@ def rule() -> Json:
     return {"tag": "hr"}
 
 
-def panel(title: Text, *elements: Json, expanded: bool = False) -> Json:
+def panel(title: Text, *elements: Json | None, expanded: bool = False) -> Json:
     header = {"title": label(title), "icon": {"tag": "standard_icon", "token": "down-small-ccm_outlined"}}
-    return {"tag": "collapsible_panel", "expanded": expanded, "header": header, "elements": list(elements)}
+    return {
+        "tag": "collapsible_panel",
+        "expanded": expanded,
+        "header": header,
+        "elements": list(filter(None, elements)),
+    }
 
 
 def text_input(name: str, placeholder: Text, *, password: bool = False, default: str = "") -> Json:
@@ -116,12 +121,15 @@ def form(fields: Sequence[Json], submit: Text, line: str, style: Style = "primar
     return {"tag": "form", "name": "form", "elements": [*fields, send]}
 
 
-def card(*elements: Json, title: Text | None = None, colour: Colour = "blue", summary: Text | None = None) -> Card:
+def card(
+    *elements: Json | None, title: Text | None = None, colour: Colour = "blue", summary: Text | None = None
+) -> Card:
+    """As in a row or a panel, None is left out."""
     config: Json = {"update_multi": True}
     if preview := summary or title:
         config["summary"] = _plain(preview, 60)
     header = {"header": {"title": label(title), "template": colour}} if title else {}
-    return {"schema": "2.0", "config": config, **header, "body": {"elements": list(elements)}}
+    return {"schema": "2.0", "config": config, **header, "body": {"elements": list(filter(None, elements))}}
 
 
 def weight(node: object) -> int:

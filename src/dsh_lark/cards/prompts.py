@@ -1,7 +1,6 @@
 """Cards that wait for a person: approvals, questions and plan reviews."""
 
 import difflib
-import hashlib
 import json
 import unicodedata
 from collections.abc import Sequence
@@ -142,8 +141,3 @@ def expired(body: Sequence[Json] = ()) -> Card:
 
 def _folded(body: Sequence[Json]) -> list[Json]:
     return [kit.panel(texts.WHAT_WAS_ASKED, *body)] if body else []
-
-
-def confirmation_code(subject: object) -> str:
-    """Ties a confirmation to the state that its card showed."""
-    return hashlib.sha256(ascii(subject).encode()).hexdigest()[:6]

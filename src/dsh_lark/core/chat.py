@@ -6,8 +6,12 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Any, Literal
 
+from dsh_lark.core.text import Text
+
 Json = dict[str, Any]
 Card = Json
+Reply = Text | Card | None
+"""To a click, text is a toast and a card replaces the clicked one. To a message, either is sent as a reply."""
 Density = Literal["compact", "standard", "detailed"]
 Streaming = Literal["live", "eco", "off"]
 

@@ -48,8 +48,14 @@ def verbatim(value: object) -> Text:
     return Text("{value}", "{value}")(value=value)
 
 
-def join(separator: str, parts: Iterable[Text | str]) -> Text:
-    values = {f"p{index}": part for index, part in enumerate(parts)}
+def translated(zh: str, en: str) -> Text:
+    """Untrusted text that is in both languages already."""
+    return Text("{zh}", "{en}")(zh=zh, en=en)
+
+
+def join(separator: str, parts: Iterable[Text | str | None]) -> Text:
+    """None is left out."""
+    values = {f"p{index}": part for index, part in enumerate(parts) if part is not None}
     template = separator.join(f"{{{name}}}" for name in values)
     return Text(template, template, values)
 

@@ -9,11 +9,11 @@ from pathlib import Path
 import anyio
 
 from dsh_lark import __version__
-from dsh_lark.bridge.services import Services
 from dsh_lark.config.load import app_secret, check_workspace
 from dsh_lark.config.settings import Settings
 from dsh_lark.core.chat import Json
-from dsh_lark.daemon.wiring import serve
+from dsh_lark.daemon.wiring import assembled
+from dsh_lark.lark.connection import Connection
 from dsh_lark.lifecycle.locks import connection_lock
 from dsh_lark.lifecycle.presence import FAREWELL_SECONDS, Presence
 from dsh_lark.system import logs
@@ -30,13 +30,17 @@ def run(settings: Settings, *, background: bool = False) -> None:
     if "workspace" not in settings.model_fields_set:
         settings.workspace.mkdir(parents=True, exist_ok=True)
 
-    async def live(services: Services) -> None:
+    async def live(connection: Connection) -> None:
         async with anyio.create_task_group() as tasks:
-            tasks.start_soon(_beat, services)
+            tasks.start_soon(_beat, settings, connection)
             # Ctrl+C is a stop on purpose. SIGTERM also comes when the machine shuts down.
             if await until_signalled() == signal.SIGINT and presence.holds("guardian"):
                 presence.ask("stop")
             tasks.cancel_scope.cancel()
+
+    async def serve() -> None:
+        async with assembled(settings, secret) as daemon:
+            await daemon.serve(live)
 
     with presence.claim("daemon"):
         if not background:
@@ -44,12 +48,11 @@ def run(settings: Settings, *, background: bool = False) -> None:
         # A guardian that has taken over sees our claim, and lets go.
         with connection_lock(settings.lock_file, FAREWELL_SECONDS if presence.holds("guardian") else 0):
             log.info("starting", version=__version__, profile=settings.profile, adapter=settings.adapter)
-            anyio.run(serve, settings, secret, live)
+            anyio.run(serve)
     log.info("stopped")
 
 
-async def _beat(services: Services) -> None:
-    settings, connection = services.settings, services.connection
+async def _beat(settings: Settings, connection: Connection) -> None:
     started_at = datetime.now(UTC).isoformat()
     own_thread = anyio.CapacityLimiter(1)  # A busy pool must not look like a hung daemon.
     while True:

@@ -1,21 +1,62 @@
 """Builds the daemon's parts and runs them as one task tree."""
 
-from collections.abc import Awaitable, Callable
-from contextlib import closing
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, closing
+from functools import partial
 
 import anyio
+from anyio.abc import TaskGroup
 
 from dsh_lark.agents import create_adapter, launch_for
-from dsh_lark.bridge import texts
+from dsh_lark.bridge import texts as bridge_texts
+from dsh_lark.bridge.chats import Chats
 from dsh_lark.bridge.intake import Intake
+from dsh_lark.bridge.outbox import Outbox
+from dsh_lark.bridge.prompting import PromptBuilder, clear_old_downloads
 from dsh_lark.bridge.recovery import Recovery
-from dsh_lark.bridge.scopes import Scopes
-from dsh_lark.bridge.services import Services
-from dsh_lark.commands.dispatch import Dispatcher
-from dsh_lark.commands.table import TABLE, create_hooks
+from dsh_lark.bridge.runner import JobRunner
+from dsh_lark.bridge.starts import StartLimiter
+from dsh_lark.bridge.strangers import StrangerPolicy
+from dsh_lark.bridge.waiting import WaitingCards
+from dsh_lark.bridge.worker import Worker
 from dsh_lark.config.access import Access
 from dsh_lark.config.settings import Settings
 from dsh_lark.core.text import UserError
+from dsh_lark.extension.catalogue import Catalogue
+from dsh_lark.extension.command import CallContext
+from dsh_lark.extension.dispatch import Dispatcher
+from dsh_lark.extension.feature import FeatureSource
+from dsh_lark.features.access.commands import AccessControls
+from dsh_lark.features.approvals.commands import Approvals
+from dsh_lark.features.archives.archiver import Archiver
+from dsh_lark.features.archives.commands import Archives
+from dsh_lark.features.browser.bindings import Bindings
+from dsh_lark.features.browser.commands import Browser
+from dsh_lark.features.conversation.commands import ConversationControls
+from dsh_lark.features.goals.commands import Goals
+from dsh_lark.features.health.commands import Health
+from dsh_lark.features.help_pages.commands import Help
+from dsh_lark.features.help_pages.panel import SlashPanel
+from dsh_lark.features.jobs import Jobs, Slots
+from dsh_lark.features.messaging.commands import Messaging
+from dsh_lark.features.models import Models, Routes
+from dsh_lark.features.providers.commands import Providers
+from dsh_lark.features.providers.registry import Registry
+from dsh_lark.features.review import CheckpointStore, History, Review
+from dsh_lark.features.roles.commands import Roles
+from dsh_lark.features.roles.store import RoleStore
+from dsh_lark.features.schedules.commands import Schedules
+from dsh_lark.features.schedules.scheduler import Scheduler
+from dsh_lark.features.schedules.store import ScheduleStore
+from dsh_lark.features.sessions.commands import SessionControls
+from dsh_lark.features.shipping.commands import Shipping
+from dsh_lark.features.status.commands import Status
+from dsh_lark.features.tasks.commands import Tasks
+from dsh_lark.features.usage.commands import Usage
+from dsh_lark.features.usage.meter import Meter
+from dsh_lark.features.usage.store import UsageStore
+from dsh_lark.features.workspaces import Locator, Retirement, Workspaces, WorkspaceStore
 from dsh_lark.lark.client import Lark
 from dsh_lark.lark.connection import Connection
 from dsh_lark.run.broker import Broker
@@ -24,44 +65,108 @@ from dsh_lark.store import Store
 from dsh_lark.store.database import Database
 from dsh_lark.system.logs import log
 from dsh_lark.system.processes import reap
-from dsh_lark.tools.chat import Tools, specs
+from dsh_lark.system.tasks import DAY, Background, periodic
 
 _FAREWELL_SECONDS = 3
+_KEPT_COMMAND_DAYS = 30
 
 
-async def serve(settings: Settings, secret: str, until: Callable[[Services], Awaitable[None]]) -> None:
-    """Runs the bot until `until` returns, and then finishes its open cards."""
-    access, launch = Access(settings), launch_for(settings)
-    adapter = create_adapter(settings.adapter, settings, launch, specs())
-    if leftovers := await reap(launch.owner):
-        log.info("leftovers_reaped", count=leftovers)
+class Daemon:
+    """Building it starts nothing."""
+
+    def __init__(self, settings: Settings, lark: Lark, store: Store, tasks: TaskGroup) -> None:
+        self.settings, self.lark, self.store = settings, lark, store
+        self.access, self.connection = Access(settings), Connection(lark, settings)
+        self.background, self.catalogue = Background(tasks), Catalogue()
+        self.launch = launch_for(settings)
+        self.adapter = create_adapter(settings.adapter, settings, self.launch, self.catalogue.tool_specs)
+        self.broker = Broker(lark, store.decisions, tasks)
+        self.outbox = Outbox(settings, self.access, store, lark)
+        prompts = PromptBuilder(settings, store.ledger, lark, self.connection, self.adapter)
+        runner = JobRunner(
+            settings, store, self.adapter, prompts, self.outbox, StartLimiter(tasks), self.catalogue.steps
+        )
+        runtime = Runtime(lark, self.adapter, self.broker, self.catalogue.tools)
+        new_worker = partial(Worker, runtime, runner, WaitingCards(lark, store.ledger), self.background)
+        self.chats = Chats(self.access, store.ledger, new_worker)
+        for part in self._features():
+            self.catalogue.add(part.feature())
+        self.dispatcher = Dispatcher(self.catalogue, self.adapter, CallContext(settings, store, lark))
+
+    def _features(self) -> list[FeatureSource]:
+        """In the order of their sections in help, and of their steps around a turn."""
+        settings, access, lark, adapter, broker = self.settings, self.access, self.lark, self.adapter, self.broker
+        chats, background, catalogue, store = self.chats, self.background, self.catalogue, self.store
+        ledger, scopes, sessions, facts = store.ledger, store.scopes, store.sessions, store.facts
+        slots, roles = Slots(settings, scopes), RoleStore(store.database)
+        routes = Routes(settings, adapter, roles.route_of)
+        locator = Locator(settings, access, scopes, sessions, WorkspaceStore(store.database))
+        history = History(locator, sessions, CheckpointStore(store.database))
+        scheduler = Scheduler(settings, access, ScheduleStore(store.database), scopes, ledger, lark, chats, background)
+        return [
+            Help(catalogue, adapter, SlashPanel(settings, facts, lark, self.connection)),
+            ConversationControls(sessions, chats),
+            Jobs(ledger, lark, chats, slots),
+            Approvals(store.decisions, adapter, broker, chats),
+            Messaging(ledger, lark),
+            Workspaces(sessions, locator, chats, Retirement(locator, ledger, chats, history.store.forget_checkpoints)),
+            Review(locator, history, ledger, sessions, adapter, chats, facts, lark, background),
+            Shipping(locator, history, ledger, chats),
+            SessionControls(scopes, sessions, ledger, lark, locator, slots, chats),
+            Tasks(access, ledger, broker, chats),
+            Status(sessions, self.connection, chats, catalogue),
+            Usage(sessions, lark, Meter(settings, UsageStore(store.database), facts, lark, background), chats),
+            Goals(chats),
+            Models(routes, adapter),
+            Providers(Registry(settings, routes), adapter, routes),
+            Roles(roles, routes, adapter, catalogue),
+            AccessControls(access, facts, scopes, locator, broker, chats, background),
+            Archives(ledger, lark, Archiver(settings, ledger, background)),
+            Schedules(facts, scheduler),
+            Browser(sessions, adapter, Bindings(settings, facts, scopes, sessions, chats, background), chats),
+            Health(access, ledger, background, settings, facts, lark),
+        ]
+
+    async def serve(self, until: Callable[[Connection], Awaitable[None]]) -> None:
+        """Runs the bot until `until` returns, and then finishes its open cards."""
+        settings, store, lark, background = self.settings, self.store, self.lark, self.background
+        if leftovers := await reap(self.launch.owner):
+            log.info("leftovers_reaped", count=leftovers)
+        background.group.start_soon(self.adapter.serve)
+        background.group.start_soon(store.ledger.save_late)
+        strangers = StrangerPolicy(settings, self.access, lark, background)
+        if code := strangers.claim_code:
+            log.warning("no_admin", next_step=bridge_texts.CLAIM_CODE(code=code).render(settings.language))
+        routes_to = (strangers, self.dispatcher, self.chats, self.outbox)
+        intake = Intake(settings, self.access, store, lark, self.broker, *routes_to, background)
+        recovery = Recovery(store, lark, self.connection, intake, self.outbox, background)
+        await recovery.restore(self.access.lists["admins"])
+        async with anyio.create_task_group() as listening:
+            listening.start_soon(self.connection.serve, intake, recovery.connected)
+            for service in (lark.entities.keep_spares, self.chats.retire_idle, self.outbox.serve, self._watch_database):
+                listening.start_soon(service)
+            tidying = periodic("tidying_failed", self._tidy, DAY)
+            for task in (tidying, *(task for feature in self.catalogue.features for task in feature.tasks)):
+                background.spawn("task_failed", task)
+            await until(self.connection)
+            listening.cancel_scope.cancel()
+        with anyio.move_on_after(_FAREWELL_SECONDS):
+            await self.chats.shut_down()
+
+    async def _tidy(self) -> None:
+        await anyio.to_thread.run_sync(clear_old_downloads, self.settings)
+        await self.store.ledger.forget_commands(time.time() - _KEPT_COMMAND_DAYS * DAY)
+
+    async def _watch_database(self) -> None:
+        await self.store.database.damaged.wait()
+        raise UserError(bridge_texts.DATABASE_DAMAGED(path=self.store.database.path))
+
+
+@asynccontextmanager
+async def assembled(settings: Settings, secret: str) -> AsyncIterator[Daemon]:
+    """Leaving the block ends whatever the daemon started."""
     with closing(Database(settings.database_file)) as database:
-        lark, store = Lark(settings, secret), Store(database)
+        lark = Lark(settings, secret)
         async with lark.api.http, anyio.create_task_group() as tasks:
-            tasks.start_soon(adapter.serve)
-            broker = Broker(lark, store.decisions, tasks)
-            services = Services(settings, access, store, lark, Connection(lark, settings), adapter, broker, tasks)
-            scopes = Scopes(services, Runtime(lark, adapter, broker, Tools(services).by_name()))
-            scopes.hooks += create_hooks(services, scopes)
-            intake = Intake(services, scopes, Dispatcher(services, scopes, TABLE))
-            recovery = Recovery(services, scopes, intake)
-            if code := intake.door.claim_code:
-                log.warning("no_admin", next_step=texts.CLAIM_CODE(code=code).render(settings.language))
-            await recovery.restore()
-            async with anyio.create_task_group() as listening:
-                listening.start_soon(services.connection.serve, intake, recovery.connected)
-                for service in (lark.entities.keep_spares, scopes.retire_idle, recovery.redeliver, recovery.tidy):
-                    listening.start_soon(service)
-                for hook in scopes.hooks:
-                    services.spawn("hook_failed", hook.serve)
-                listening.start_soon(_fail_if_damaged, database)
-                await until(services)
-                listening.cancel_scope.cancel()
-            with anyio.move_on_after(_FAREWELL_SECONDS):
-                await scopes.shut_down()
+            yield Daemon(settings, lark, Store(database), tasks)
             tasks.cancel_scope.cancel()
-
-
-async def _fail_if_damaged(database: Database) -> None:
-    await database.damaged.wait()
-    raise UserError(texts.DATABASE_DAMAGED(path=database.path))

@@ -9,7 +9,7 @@ from aiolimiter import AsyncLimiter
 from anyio.abc import TaskGroup
 
 from dsh_lark.cards import kit
-from dsh_lark.core.chat import AccessLevel, Address, Card, Click, Message, Person, Recall
+from dsh_lark.core.chat import AccessLevel, Address, Card, Click, Message, Person, Recall, Reply
 from dsh_lark.core.text import Text, UserError, fold, split_command
 from dsh_lark.guardian import texts
 from dsh_lark.guardian.credentials import CredentialCache
@@ -22,7 +22,6 @@ from dsh_lark.run import broker
 from dsh_lark.system.answered import Answered
 from dsh_lark.system.logs import contained, explain
 
-Reply = Text | Card | None
 _MESSAGES_PER_MINUTE = 60
 
 
@@ -131,9 +130,8 @@ class TakeoverReceiver:
             raise UserError(texts.NOT_RUN)
 
     async def _reply(self, message: Message, reply: Text | Card, sent: anyio.Event) -> None:
-        lark, to, key = self._lark, message.address(), f"{message.id}:guardian"
         with contained("reply_not_sent"):
-            await (lark.say(to, reply, key=key) if isinstance(reply, Text) else lark.send_card(to, reply, key=key))
+            await self._lark.post(message.address(), reply, key=f"{message.id}:guardian")
         sent.set()
         self._sending.discard(sent)
 

@@ -31,7 +31,7 @@ from dsh_lark.run.broker import Broker
 from dsh_lark.run.conversation import Conversation, Runtime
 from dsh_lark.run.guard import Rights
 from dsh_lark.run.policy import confinement_for
-from dsh_lark.run.turn import Journal, Run, Turn
+from dsh_lark.run.run import Journal, Run
 from dsh_lark.system.files import private_dir
 from dsh_lark.system.logs import contained, explain, log
 from dsh_lark.system.processes import reap, spawn
@@ -109,9 +109,9 @@ class SafeMode:
             del self._waiting[scope]
             return texts.STOPPED
         run = self._running(scope)
-        if not run or run_id not in ("", run.turn.view.run_id):
+        if not run or run_id not in ("", run.view.run_id):
             return texts.NOTHING_RUNNING
-        if not person.controls(run.turn.asker.id):
+        if not person.controls(run.asker.id):
             return texts.NOT_YOURS
         run.cut("stopped")
         return texts.STOPPED
@@ -174,9 +174,7 @@ class SafeMode:
         return launch
 
     def _running(self, scope: Scope) -> Run | None:
-        return next(
-            (run for run in self._runs if run.turn.to.scope == scope and (run.must_halt or not run.state.end)), None
-        )
+        return next((run for run in self._runs if run.to.scope == scope and (run.must_halt or not run.state.end)), None)
 
     def _begin(self, message: Message, person: Person) -> None:
         assert self._adapter
@@ -188,19 +186,20 @@ class SafeMode:
         is_private = not scope.is_group or "guardian_card_density" in settings.model_fields_set
         view = View(secrets.token_hex(3), settings.guardian_card_density if is_private else "standard", scope.is_group)
         idle_limit = settings.guardian_safe_timeout_ms / 1000
-        self._start(Turn(message.id, message.address(), person, view, settings.streaming, idle_limit), message.text)
+        self._start(Run(message.id, message.address(), person, view, settings.streaming, idle_limit), message.text)
 
     def _go_on(self, scope: Scope) -> None:
-        self._start(replace(self._conversations[scope].turn, key=secrets.token_hex(16)), "")
+        self._start(replace(self._conversations[scope].current, key=secrets.token_hex(16)), "")
 
-    def _start(self, turn: Turn, text: str) -> None:
-        conversation = self._conversations[turn.to.scope]
-        run = conversation.run = Run(turn)
+    def _start(self, run: Run, text: str) -> None:
+        conversation = self._conversations[run.to.scope]
+        conversation.run = run
         self._runs.add(run)
 
         async def perform() -> None:
             with contained("safe_turn_failed"):
-                await conversation.perform(run, partial(self._prompt, conversation, text), Journal())
+                async with conversation.shown(run, Journal()):
+                    await conversation.drive(run, partial(self._prompt, conversation, text))
             self._runs.discard(run)
             self._changed.notify()
 
@@ -215,7 +214,7 @@ class SafeMode:
         can_ask = Capability.APPROVALS in conversation.runtime.adapter.capabilities
         cwd = private_dir(self._folder / "work" if can_ask else settings.dsh_dir)
         await conversation.open(SessionSpec(cwd, conversation.session.id if conversation.session else ""))
-        sandbox, scope = await conversation.runtime.adapter.sandbox(), conversation.turn.to.scope
+        sandbox, scope = await conversation.runtime.adapter.sandbox(), conversation.current.to.scope
         confinement = await anyio.to_thread.run_sync(
             lambda: confinement_for(settings, scope, sandbox, cwd, cwd, _repair_rules(settings))
         )
@@ -228,7 +227,7 @@ class SafeMode:
             package=Path(__file__).parents[1],
             doctor=shown(*PROGRAM, "doctor", *settings.flags),
         )
-        rights = Rights(conversation.turn.asker, cwd, confinement)
+        rights = Rights(conversation.current.asker, cwd, confinement)
         await conversation.prompt(Prompt(text), await conversation.entitle(rights, Options(persona=persona)))
 
     async def _say(self, to: Address, text: Text) -> None:

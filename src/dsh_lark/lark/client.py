@@ -7,7 +7,7 @@ from pathlib import PurePath
 from dsh_lark.cards import kit
 from dsh_lark.cards.escape import without_mentions
 from dsh_lark.config.settings import Settings
-from dsh_lark.core.chat import Address, Card, Json, Scope
+from dsh_lark.core.chat import Address, Card, Json, Reply, Scope
 from dsh_lark.core.platform import LiveCard, PlatformError, Sent
 from dsh_lark.core.redact import redact
 from dsh_lark.core.text import Text, UserError
@@ -40,6 +40,10 @@ class Lark:
 
     async def send_card(self, to: Address, card: Card, *, key: str = "") -> Sent:
         return await self.send(to, "interactive", kit.addressed(card, to.scope, self.locale), key)
+
+    async def post(self, to: Address, reply: Reply, *, key: str = "") -> None:
+        if reply:
+            await (self.say(to, reply, key=key) if isinstance(reply, Text) else self.send_card(to, reply, key=key))
 
     async def send_file(self, to: Address, name: str, data: bytes, *, key: str = "") -> Sent:
         """A picture arrives as a picture, unless the platform refuses it as one."""

@@ -1,6 +1,7 @@
 """A scope's open session, and the runs on it. The daemon and the guardian both run turns through this."""
 
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeVar
@@ -29,13 +30,20 @@ from dsh_lark.run.broker import Broker
 from dsh_lark.run.delivery import Delivery
 from dsh_lark.run.grants import offers
 from dsh_lark.run.guard import Rights, judge, needs_admin
-from dsh_lark.run.turn import Journal, Run, Turn
+from dsh_lark.run.run import Journal, Run
 from dsh_lark.run.updater import CardUpdater
 from dsh_lark.system.logs import contained, explain
 
 T = TypeVar("T")
 _STOP_SECONDS = 30
-Tool = Callable[["Conversation", Json], Awaitable[str]]
+
+
+@dataclass(frozen=True, slots=True)
+class HostTool:
+    """A tool of ours that the agent can call."""
+
+    level: AccessLevel
+    call: Callable[["Conversation", Json], Awaitable[str]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +51,7 @@ class Runtime:
     platform: Platform
     adapter: Adapter
     broker: Broker
-    tools: Mapping[str, Tool] = field(default_factory=dict)
+    tools: Mapping[str, HostTool] = field(default_factory=dict)
 
 
 class Conversation:
@@ -66,9 +74,10 @@ class Conversation:
         self._waits: set[anyio.CancelScope] = set()
 
     @property
-    def turn(self) -> Turn:
+    def current(self) -> Run:
+        """`run`, for the time after the first one has begun."""
         assert self.run
-        return self.run.turn
+        return self.run
 
     @property
     def rights(self) -> Rights:
@@ -138,27 +147,31 @@ class Conversation:
             prompt = replace(prompt, text=f"{prompt.text}\n\n{self.rights.briefing}".strip())
         await self.session.prompt(prompt, options)
 
-    async def perform(self, run: Run, start: Callable[[], Awaitable[None]], journal: Journal) -> None:
-        """Takes `run`, already set as `self.run`, from `start` to its delivery. Raises only if that last step fails."""
+    @asynccontextmanager
+    async def shown(self, run: Run, journal: Journal) -> AsyncIterator[None]:
+        """The card follows the run, which must end within the block. Leaving delivers it, or raises `PlatformError`."""
         updater = CardUpdater(run, self.runtime.platform, journal)
-        async with anyio.create_task_group() as painting:
-            painting.start_soon(updater.follow)
-            async with anyio.create_task_group() as starting:
-                starting.start_soon(_start, run, start)
-                await run.watch()
-                if run.must_halt:
-                    starting.cancel_scope.cancel()
-            for wait in self._waits if self.run is run else ():
-                wait.cancel()
-            if run.must_halt:
-                await self.halt()
-                run.must_halt = False
-            self.runtime.broker.grants.end_task(run.turn.key)
-            extras = await journal.ended(run.state)
+        async with anyio.create_task_group() as updating:
+            updating.start_soon(updater.follow)
+            yield
             if self.session and (run.state.step_count or self._left_working):
                 with contained("background_work_unknown"):
                     self._left_working = bool(await self.session.background_owners())
-        await Delivery(self.runtime.platform, run.turn, journal, updater.card, updater.shown).deliver(run.state, extras)
+        await Delivery(self.runtime.platform, run, journal, updater.card).deliver()
+
+    async def drive(self, run: Run, start: Callable[[], Awaitable[None]]) -> None:
+        """Calls `start`, and returns once the run has ended and the agent has stopped. A failure ends the run."""
+        async with anyio.create_task_group() as starting:
+            starting.start_soon(_start, run, start)
+            await run.watch()
+            if run.must_halt:
+                starting.cancel_scope.cancel()
+        for wait in self._waits if self.run is run else ():
+            wait.cancel()
+        if run.must_halt:
+            await self.halt()
+            run.must_halt = False
+        self.runtime.broker.grants.end_task(run.key)
 
     async def halt(self) -> None:
         """Stops the agent, its subagents and its jobs."""
@@ -180,7 +193,7 @@ class Conversation:
 
     def answered_elsewhere(self, key: str, outcome: bool | Sequence[Answer]) -> None:
         if self.run:
-            self.runtime.broker.settle_elsewhere(self.turn.to.scope, key, outcome)
+            self.runtime.broker.settle_elsewhere(self.current.to.scope, key, outcome)
 
     async def gate(self, call: ev.ToolUse, origin: Origin) -> Ruling:
         for preparation in self.run.tools_wait_for if self.run else ():
@@ -188,7 +201,7 @@ class Conversation:
         rights = self._rights[origin.owner or self._owner]
         if not origin.is_subagent:
             self.directory = origin.directory
-        verdict = judge(call, origin, rights, await self.runtime.adapter.sandbox())
+        verdict = judge(call, origin, rights, await self.runtime.adapter.sandbox(), self.runtime.tools)
         if not isinstance(verdict, Text):
             return Ruling(verdict or "")
         asking = self._ask_approval(rights.person, call, origin.directory, verdict)
@@ -203,26 +216,26 @@ class Conversation:
             self._approved.remove(call)
             return True  # The gate's card showed that the call leaves the sandbox.
         # A browser's turn may already be asking while its session is being opened.
-        person = self.rights.person if self._rights else self.turn.asker
+        person = self.rights.person if self._rights else self.current.asker
         return bool(await self._wait_for(self._ask_approval(person, call, self.directory, reason)))
 
     async def _ask_approval(self, person: Person, call: ev.ToolUse, directory: Path, reason: Text) -> bool:
-        assert self.run
-        sandbox, turn = await self.runtime.adapter.sandbox(), self.turn
-        is_members_task = sandbox == "full" and reason is texts.MEMBER_SHELL and not self.run.state.end
-        grants = offers(turn.to.scope, person, call, directory, turn.key if is_members_task else "")
-        return await self.runtime.broker.approve(turn.to, person, call, reason, grants, needs_admin(person, sandbox))
+        sandbox, run = await self.runtime.adapter.sandbox(), self.current
+        is_members_task = sandbox == "full" and reason is texts.MEMBER_SHELL and not run.state.end
+        grants = offers(run.to.scope, person, call, directory, run.key if is_members_task else "")
+        return await self.runtime.broker.approve(run.to, person, call, reason, grants, needs_admin(person, sandbox))
 
     async def ask(self, questions: Sequence[Question]) -> Sequence[Answer] | None:
-        return await self._wait_for(self.runtime.broker.ask(self.turn.to, self.turn.asker, questions))
+        return await self._wait_for(self.runtime.broker.ask(self.current.to, self.current.asker, questions))
 
     async def call_tool(self, name: str, arguments: Json) -> str:
-        return await self.runtime.tools[name](self, arguments)
+        if self.rights.person.level < (tool := self.runtime.tools[name]).level:
+            raise UserError(texts.TOOL_NOT_ALLOWED(name=name))
+        return await tool.call(self, arguments)
 
     async def _wait_for(self, person: Awaitable[T]) -> T | None:
         """None if the run ends first."""
-        assert self.run
-        run = self.run
+        run = self.current
         run.apply(ev.Waiting(+1))
         with anyio.CancelScope() as wait:
             self._waits.add(wait)

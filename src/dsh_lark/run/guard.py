@@ -1,6 +1,7 @@
 """Judges each tool call by the rights of the person whose turn it is."""
 
 import os
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import get_args
@@ -26,17 +27,8 @@ _SEARCHES = {"glob", "grep"}
 # They touch neither files nor the network by themselves. Any other tool, known or not, counts as a shell.
 _HARMLESS = {
     *("todo_write", "skill", "ask_user_question", "exit_plan_mode", "create_goal", "get_goal", "update_goal"),
-    *(
-        "subagent",
-        "subagent_fork",
-        "send_message",
-        "list_agents",
-        "interrupt_agent",
-        "job_list",
-        "job_output",
-        "job_kill",
-    ),
-    *("web_search", "lark_notify", "lark_ask_user", "lark_send_file"),
+    *("subagent", "subagent_fork", "send_message", "list_agents", "interrupt_agent", "web_search"),
+    *("job_list", "job_output", "job_kill"),
 }
 # They direct work that may be somebody else's, or that goes on under the next speaker's rights.
 _OUTLASTS_THE_TURN = {"send_message", "interrupt_agent", "job_kill", "create_goal", "update_goal"}
@@ -75,14 +67,16 @@ def needs_admin(person: Person, sandbox: Sandbox) -> bool:
     return person.level < (AccessLevel.USER if sandbox == "full" else AccessLevel.ADMIN)
 
 
-def judge(call: ToolUse, origin: Origin, rights: Rights, sandbox: Sandbox) -> str | Text | None:
+def judge(
+    call: ToolUse, origin: Origin, rights: Rights, sandbox: Sandbox, ours: Collection[str] = ()
+) -> str | Text | None:
     """A string refuses the call, and tells the model why. A `Text` is the reason to ask a person. None allows it."""
     if rights.tools is not None and call.name not in rights.tools:
         return f"The role chosen for this chat does not allow the {call.name} tool."
     is_member = rights.person.level < AccessLevel.USER
     if call.name in _HARMLESS:
         return texts.MEMBER_DIRECTS if is_member and call.name in _OUTLASTS_THE_TURN else None
-    if rights.permission == "full":
+    if rights.permission == "full" or call.name in ours:  # Each of our tools says who may call it.
         return None
     if call.name in _PATH_ARGUMENT:
         return _judge_paths(call, origin, rights, sandbox)

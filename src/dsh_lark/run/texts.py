@@ -19,6 +19,10 @@ MEMBER_OUTSIDE = Text(
 NO_SANDBOX = Text(
     "本机没有可用的沙箱，这一步不受任何限制。", "This machine has no sandbox, so nothing confines this step."
 )
+TOOL_NOT_ALLOWED = Text(
+    "发起人的身份不能使用 {name}。请让管理员来发起。",
+    "The person who asked may not use {name}. An admin can ask instead.",
+)
 HIDDEN_PATH = Text(
     "这个路径对智能体是隐藏的，里面可能有密钥或其他聊天的内容。",
     "This path is hidden from the agent, since it may hold keys or another chat's data.",

@@ -9,11 +9,11 @@ from dsh_lark.cards import run as cards
 from dsh_lark.core.chat import Card, Streaming
 from dsh_lark.core.platform import LiveCard, Platform, PlatformError
 from dsh_lark.core.state import RunState
-from dsh_lark.run.turn import Journal, Run
+from dsh_lark.run.run import Journal, Run
 from dsh_lark.system.logs import contained
 
 _BUTTON_DELAY = 0.4
-"""How long the first paint waits for a token, before it goes ahead just to add the Stop button."""
+"""How long the first update waits for a token, before it goes ahead just to add the Stop button."""
 
 
 def interval(streaming: Streaming, elapsed: float) -> float:
@@ -26,28 +26,27 @@ def interval(streaming: Streaming, elapsed: float) -> float:
 class CardUpdater:
     def __init__(self, run: Run, platform: Platform, journal: Journal) -> None:
         self.card: LiveCard | None = None
-        self.shown = run.turn.shown
         self._run, self._platform, self._journal = run, platform, journal
         self._drawn: Card | None = None
         self._hides_answer = False
 
     async def follow(self) -> None:
         """Returns once the run has ended and no call is in flight."""
-        turn = self._run.turn
-        if turn.streaming == "off" and not turn.card_id:
+        run = self._run
+        if run.streaming == "off" and not run.card_id:
             return
         with contained("card_failed"):
-            card = self.card = await self._platform.live_card(turn.to.scope, turn.card_id)
+            card = self.card = await self._platform.live_card(run.to.scope, run.card_id)
             async with anyio.create_task_group() as tasks:
-                if not self.shown:
+                if not run.shown:
                     tasks.start_soon(self._show, card)
                 await self._keep_updating(card)
 
     async def _show(self, card: LiveCard) -> None:
         with contained("card_not_shown"):
             await self._journal.card_opened(card.id)
-            sent = await card.show(self._run.turn.to, self._run.turn.key)
-            self.shown = True
+            sent = await card.show(self._run.to, self._run.key)
+            self._run.shown = True
             await self._journal.card_shown(sent)
 
     async def _keep_updating(self, card: LiveCard) -> None:
@@ -64,13 +63,13 @@ class CardUpdater:
                     return
                 self._drawn = None
                 self._hides_answer |= error.trouble != "transient"
-            if run.turn.streaming == "off":
+            if run.streaming == "off":
                 return
             await self._rest(state, began)
 
     async def _rest(self, drawn: RunState, drawn_at: float) -> None:
         run = self._run
-        due = drawn_at + self._platform.pace(interval(run.turn.streaming, drawn_at - drawn.started_at))
+        due = drawn_at + self._platform.pace(interval(run.streaming, drawn_at - drawn.started_at))
         # The answer's first words never wait for the cadence.
         await run.changed.until(
             lambda: run.state.end or run.state.has_answer > drawn.has_answer, due - time.monotonic()
@@ -82,7 +81,7 @@ class CardUpdater:
         state = self._run.state
         if self._hides_answer:
             state = replace(state, replies=(), draft=(), thinking="", steps=(), todos=())
-        wanted = cards.running(state, self._run.turn.view, now)
+        wanted = cards.running(state, self._run.view, now)
         if wanted == self._drawn:
             return
         if self._drawn and (text := _only_new_answer(self._drawn, wanted)):

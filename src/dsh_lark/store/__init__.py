@@ -2,14 +2,17 @@
 
 from dsh_lark.store.database import Database
 from dsh_lark.store.decisions import Decisions
-from dsh_lark.store.jobs import Ledger
-from dsh_lark.store.scopes import Scopes, Sessions
+from dsh_lark.store.facts import Facts
+from dsh_lark.store.jobs import Job
+from dsh_lark.store.ledger import Ledger
+from dsh_lark.store.scopes import Scopes, ScopeSettings, Sessions
 
 
 class Store:
     def __init__(self, database: Database) -> None:
         self.database = database
-        self.jobs = Ledger(database)
+        self.ledger = Ledger(database)
         self.scopes = Scopes(database)
         self.sessions = Sessions(database)
+        self.facts = Facts(database)
         self.decisions = Decisions(database)

@@ -1,12 +1,11 @@
 """One connection, used from a worker thread. A write is on disk when its call returns."""
 
-import json
 import sqlite3
 import time
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import anyio
 
@@ -61,14 +60,6 @@ class Database:
     async def write(self, sql: str, *values: object) -> int:
         """Returns how many rows changed."""
         return await self.transaction(lambda connection: connection.execute(sql, values).rowcount)
-
-    async def fact(self, name: str) -> Any:
-        """A small JSON value that belongs to the whole bot, or None."""
-        found = await self.rows("SELECT value FROM facts WHERE name = ?", name)
-        return json.loads(found[0]["value"]) if found else None
-
-    async def set_fact(self, name: str, value: object) -> None:
-        await self.write("INSERT OR REPLACE INTO facts VALUES (?, ?)", name, json.dumps(value))
 
     def close(self) -> None:
         self._connection.close()

@@ -7,8 +7,9 @@ from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any, Literal
 
+from dsh_lark.config.settings import Settings
 from dsh_lark.core.agent import PermissionMode, SessionSpec
-from dsh_lark.core.chat import Density, Scope
+from dsh_lark.core.chat import AccessLevel, Density, Person, Scope
 from dsh_lark.store.database import Database
 
 
@@ -35,6 +36,16 @@ class ScopeSettings:
     role: str = ""
     retention: int | None = None
 
+    def workspace_path(self, settings: Settings) -> Path:
+        return Path(self.workspace) if self.workspace else settings.workspace
+
+    def idle_limit(self, settings: Settings) -> float:
+        """Seconds of silence after which a run is ended; 0 means never."""
+        return (settings.run_timeout_ms if self.timeout_ms is None else self.timeout_ms) / 1000
+
+    def permission_for(self, person: Person) -> PermissionMode:
+        return "full" if person.level is AccessLevel.ADMIN and self.full_access_for == person.id else self.permission
+
 
 _FIELDS = {field.name for field in fields(ScopeSettings)}
 
@@ -46,8 +57,8 @@ class Scopes:
     async def settings(self, scope: Scope) -> ScopeSettings:
         found = await self._database.rows("SELECT * FROM scopes WHERE scope IN (?, ?)", scope.chat.key, scope.key)
         stored = {row["scope"]: json.loads(row["settings"]) for row in found}
-        chosen = {**stored.get(scope.chat.key, {}), "full_access_for": "", **stored.get(scope.key, {})}
-        return ScopeSettings(**{name: value for name, value in chosen.items() if name in _FIELDS})
+        merged = {**stored.get(scope.chat.key, {}), "full_access_for": "", **stored.get(scope.key, {})}
+        return ScopeSettings(**{name: value for name, value in merged.items() if name in _FIELDS})
 
     async def change(self, scope: Scope, **changes: Any) -> None:
         """None takes a choice back."""
@@ -58,15 +69,15 @@ class Scopes:
         )
         await self._database.write(sql, scope.key, json.dumps(changes), json.dumps(changes))
 
-    async def pin_workspace(self, scope: Scope, chosen: ScopeSettings) -> None:
+    async def pin_workspace(self, scope: Scope, present: ScopeSettings) -> None:
         """Keeps a thread or member where its work began, wherever its chat goes later. Its own choice stands."""
         sql = (
             "INSERT INTO scopes VALUES (?, ?) "
             "ON CONFLICT (scope) DO UPDATE SET settings = json_patch(excluded.settings, settings)"
         )
         pinned = {
-            "workspace": chosen.workspace,
-            **({"shared_folder": chosen.shared_folder} if chosen.shared_folder else {}),
+            "workspace": present.workspace,
+            **({"shared_folder": present.shared_folder} if present.shared_folder else {}),
         }
         await self._database.write(sql, scope.key, json.dumps(pinned))
 

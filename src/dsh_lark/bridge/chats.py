@@ -1,0 +1,175 @@
+"""The verbs through which a feature reaches a chat. Each checks here, once, whose work it touches."""
+
+import math
+import time
+from collections.abc import AsyncIterator, Callable, Collection, Iterable, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+
+import anyio
+
+from dsh_lark.bridge import limits, texts
+from dsh_lark.bridge.worker import Worker
+from dsh_lark.config.access import Access
+from dsh_lark.core.chat import Address, Person, Scope
+from dsh_lark.core.text import Text, UserError
+from dsh_lark.store import Job, Ledger
+from dsh_lark.system.logs import contained
+from dsh_lark.system.tasks import Background, Task, periodic
+
+_RETIRE_SECONDS = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Workload:
+    running: Sequence[Job]
+    waiting: Sequence[Job]
+    joining: Collection[str]
+    """The ids of the waiting jobs that are about to steer a running turn, and so cannot be cancelled."""
+    context_tokens: int
+
+
+class Chats:
+    """`by` is the person who wants it done, or None for the bot's own housekeeping."""
+
+    def __init__(self, access: Access, ledger: Ledger, new_worker: Callable[[Scope], Worker]) -> None:
+        self._access, self._ledger, self._new_worker = access, ledger, new_worker
+        self._workers: dict[Scope, Worker] = {}
+        self._closing = False
+
+    def submit(self, job: Job, *, steer: bool = False) -> None:
+        """Queues a job that is in the ledger already."""
+        worker = self._worker(job.to.scope)
+        if worker.is_idle and sum(not other.is_idle for other in self._workers.values()) >= limits.RUNS_AT_ONCE:
+            raise UserError(texts.TOO_MANY_RUNS(limit=limits.RUNS_AT_ONCE))
+        worker.submit(job, steer=steer)
+
+    async def start(self, job: Job) -> bool:
+        """Queues a new job. False if one with its id was queued before."""
+        job.state = "queued"
+        if is_new := await self._ledger.add(job):
+            try:
+                self.submit(job)
+            except UserError as error:
+                await self._ledger.close(job, "refused", error.text)
+                raise
+        return is_new
+
+    async def release(self, job: Job, by: Person) -> bool:
+        """Queues an old message that was held. False if it no longer is."""
+        self.require_control(by, job.to.scope, [job.message.sender])
+        if was_held := await self._ledger.move(job, "release"):
+            try:
+                self.submit(job)
+            except UserError:
+                await self._ledger.move(job, "hold")
+                raise
+        return was_held
+
+    async def cancel(self, job: Job, by: Person | None, reason: Text) -> bool:
+        """Ends a job that is queued, held or kept. False if it has started or ended."""
+        self.require_control(by, job.to.scope, [job.message.sender])
+        return await self._worker(job.to.scope).cancel(job, reason)
+
+    async def stop(self, scope: Scope, by: Person, sent_at: float = math.inf) -> bool:
+        """Stops the running turn, or else the background work. False if there is neither."""
+        worker = self._worker(scope)
+        owners = () if worker.running else await worker.background_owners()
+        if not (turn := worker.running or (worker.turn if owners else None)):
+            return False
+        self.require_control(by, scope, [turn.job.message.sender] if worker.running else owners)
+        # Only the platform's own times can be compared with each other.
+        if turn.job.message.id == turn.job.id and sent_at < turn.job.message.created_at:
+            raise UserError(texts.STOP_TOO_OLD)
+        if worker.running:
+            turn.run.cut("stopped")
+        else:
+            await worker.halt()
+        return True
+
+    def stop_revoked(self, background: Background) -> None:
+        """Stops the turns and background work of people who have since lost rights."""
+        for scope, worker in self._workers.items():
+            if (
+                worker.turn
+                and self._access.person(worker.turn.run.asker.id, scope.chat_id).level < worker.turn.run.asker.level
+            ):
+                background.spawn("stop_failed", worker.halt)
+
+    @asynccontextmanager
+    async def hold(self, scope: Scope, by: Person | None, *, stop: bool = False) -> AsyncIterator[Task]:
+        """Keeps turns from starting during the block, which gets a function that closes the session.
+
+        A running turn is an error, unless `stop` stops it.
+        """
+        worker = self._worker(scope)
+
+        async def close_session() -> None:
+            self.require_control(by, scope, await worker.background_owners())
+            await worker.conversation.close()
+
+        if stop and (running := worker.running):
+            self.require_control(by, scope, [running.job.message.sender, *await worker.background_owners()])
+        async with worker.held(stop=stop):
+            yield close_session
+
+    @asynccontextmanager
+    async def close_session(self, scope: Scope, by: Person | None, *, stop: bool = False) -> AsyncIterator[None]:
+        """Closes the session, which ends its background work, and holds the scope for the block."""
+        async with self.hold(scope, by, stop=stop) as close:
+            await close()
+            yield
+
+    async def attach(self, to: Address, sender: str) -> None:
+        """Opens the scope's session without a turn, so that turns which start elsewhere appear at `to`."""
+        await self._worker(to.scope).attach(to, sender)
+
+    def relay(self, scope: Scope, session_id: str) -> None:
+        """Has the chat shown this session's turns also when another client starts them."""
+        self._worker(scope).conversation.relayed = session_id
+
+    def has_session(self, scope: Scope) -> bool:
+        return self._worker(scope).conversation.session is not None
+
+    def workload(self, scope: Scope | None = None) -> Workload:
+        """Of one scope, or of all."""
+        workers = [worker for worker in self._workers.values() if scope in (None, worker.scope)]
+        turns = [worker.running for worker in workers if worker.running]
+        waiters = [waiter for worker in workers for waiter in worker.queue]
+        joining = {waiter.job.id for waiter in waiters if waiter.steers}
+        tokens = sum(turn.run.state.context_tokens for turn in turns)
+        return Workload([turn.job for turn in turns], [waiter.job for waiter in waiters], joining, tokens)
+
+    async def is_in_use(self, scope: Scope) -> bool:
+        worker = self._workers.get(scope)
+        return bool(worker and (worker.running or worker.queue or await worker.background_owners()))
+
+    def require_control(self, by: Person | None, scope: Scope, owners: Iterable[str]) -> None:
+        if by and not all(map(self._access.person(by.id, scope.chat_id).controls, owners)):
+            raise UserError(texts.NOT_YOURS)
+
+    async def retire_idle(self) -> None:
+        """Closes the sessions that sit idle. It runs until it is cancelled."""
+        await periodic("sessions_not_retired", self._retire_idle, _RETIRE_SECONDS)()
+
+    async def shut_down(self) -> None:
+        """Ends the running turns as interrupted. Queued ones stay in the ledger for the next start."""
+        self._closing = True
+        async with anyio.create_task_group() as tasks:
+            for worker in self._workers.values():
+                tasks.start_soon(worker.shut_down)
+
+    def _worker(self, scope: Scope) -> Worker:
+        """Use it at once: one that stays idle is dropped."""
+        if scope not in self._workers:
+            self._workers[scope] = self._new_worker(scope)
+            self._workers[scope].closing = self._closing
+        self._workers[scope].used_at = time.monotonic()
+        return self._workers[scope]
+
+    async def _retire_idle(self) -> None:
+        for worker in sorted(self._workers.values(), key=lambda worker: worker.used_at):
+            rest = 2 if len(self._workers) > limits.OPEN_SESSIONS else limits.SESSION_IDLE_SECONDS
+            with contained("session_not_retired"):
+                if time.monotonic() - worker.used_at > rest and await worker.retire():
+                    del self._workers[worker.scope]

@@ -1,0 +1,129 @@
+"""Takes one job from its queue to its answer in the chat."""
+
+from collections.abc import Sequence
+from contextlib import AsyncExitStack
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import anyio
+
+from dsh_lark.bridge import texts
+from dsh_lark.bridge.outbox import Outbox
+from dsh_lark.bridge.prompting import PromptBuilder, downloads_dir
+from dsh_lark.bridge.sessions import open_session
+from dsh_lark.bridge.starts import StartLimiter
+from dsh_lark.bridge.turn import Turn, TurnStep
+from dsh_lark.cards import kit
+from dsh_lark.config.load import check_workspace
+from dsh_lark.config.settings import Settings
+from dsh_lark.core.agent import Adapter, Capability, Options, Prompt, Question
+from dsh_lark.core.chat import AccessLevel
+from dsh_lark.core.confinement import Reach
+from dsh_lark.core.events import Ended, FinalText
+from dsh_lark.core.text import UserError
+from dsh_lark.run.conversation import Conversation
+from dsh_lark.run.guard import Rights
+from dsh_lark.run.policy import confinement_for
+from dsh_lark.store import Job, ScopeSettings, Store
+from dsh_lark.system.logs import contained, explain
+
+_COMMAND_TURN_WAIT = 0.3
+
+
+@dataclass(frozen=True, slots=True)
+class JobRunner:
+    settings: Settings
+    store: Store
+    adapter: Adapter
+    prompts: PromptBuilder
+    outbox: Outbox
+    starts: StartLimiter
+    steps: Sequence[TurnStep]
+
+    def begin(self, conversation: Conversation, job: Job, scope_settings: ScopeSettings) -> Turn:
+        """From here on, the agent's events go to this job's run."""
+        workspace = scope_settings.workspace_path(self.settings)
+        conversation.run = self.outbox.run_for(job, scope_settings)
+        return Turn(job, conversation.run, scope_settings, workspace, workspace)
+
+    async def run(self, conversation: Conversation, turn: Turn) -> None:
+        job, run, prepared = turn.job, turn.run, anyio.Event()
+        run.tools_wait_for.append(prepared)
+        if not job.number:
+            with contained("turn_not_recorded"):
+                await self.store.ledger.add(job)
+            run.view = replace(run.view, run_id=str(job.number))
+
+        async def start() -> None:
+            if turn.is_prompted:
+                await self.starts.wait_for_place(run)
+            await self._enter_steps(turn, steps)
+            prepared.set()
+            if turn.is_prompted:
+                await self._prompt(conversation, turn)
+
+        async with self.outbox.delivering(job) as journal, conversation.shown(run, journal), AsyncExitStack() as steps:
+            await conversation.drive(run, start)
+            prepared.set()
+            await self.store.ledger.answer(job, run.state)
+            try:
+                await steps.aclose()
+            except Exception as error:
+                run.footer.append(kit.note(explain(error, "step_failed")))
+
+    async def attach(self, conversation: Conversation, turn: Turn) -> None:
+        """Opens the session as a turn would, and prompts nothing."""
+        turn.run.apply(Ended("done"))
+        async with AsyncExitStack() as steps:
+            await self._enter_steps(turn, steps)
+            await self._open(conversation, turn)
+
+    async def _enter_steps(self, turn: Turn, entered: AsyncExitStack) -> None:
+        if turn.run.asker.level is AccessLevel.STRANGER:
+            raise UserError(texts.NO_LONGER_ALLOWED)
+        if not turn.workspace.is_dir():
+            raise UserError(texts.WORKSPACE_GONE(path=turn.workspace))
+        check_workspace(turn.workspace.resolve(), self.settings)
+        for step in self.steps:
+            await entered.enter_async_context(step(turn))
+
+    async def _prompt(self, conversation: Conversation, turn: Turn) -> None:
+        job, options = turn.job, await self._open(conversation, turn)
+        prompt = await self.prompts.build(job, turn)
+        if conversation.session and not conversation.session.alive:
+            options = await self._open(conversation, turn)  # Its runtime died while the files were fetched.
+        assert turn.session
+        if not await self.store.ledger.start(job, turn.session.id):
+            raise UserError(texts.CANCELLED)
+        if job.kind == "agent-command":
+            await self._command(conversation, turn, options)
+        elif job.kind != "question":
+            await conversation.prompt(prompt, options)
+        elif answers := await conversation.ask([Question("question", job.message.text)]):
+            await conversation.prompt(
+                Prompt(f"{prompt.text}\n\nThe user's answer to that: {answers[0].custom}"), options
+            )
+
+    async def _open(self, conversation: Conversation, turn: Turn) -> Options:
+        """Gets the session ready, with the rights of this turn's asker."""
+        await open_session(conversation, turn, self.store, self.settings)
+        settings, asker, root = self.settings, turn.run.asker, turn.cwd.resolve()
+        readable = (downloads_dir(settings, turn.scope), settings.dsh_dir / "skills")
+        rules: dict[Path, Reach] = {**turn.rules, **dict.fromkeys(readable, "read")}
+        confinement = await anyio.to_thread.run_sync(
+            confinement_for, settings, turn.scope, await self.adapter.sandbox(), root, turn.repository or root, rules
+        )
+        permission, briefing = turn.scope_settings.permission_for(asker), "\n\n".join(turn.briefing)
+        rights = Rights(asker, root, confinement, permission, turn.tools, readable, briefing)
+        return await conversation.entitle(rights, Options(turn.route, persona="\n\n".join(turn.persona)))
+
+    async def _command(self, conversation: Conversation, turn: Turn, options: Options) -> None:
+        """If the command starts a turn, as `/plan <task>` and `/goal` do, this run goes on to show it."""
+        run, line = turn.run, turn.job.message.text
+        assert conversation.session
+        self.adapter.require(Capability.COMMANDS)
+        reply = await conversation.session.command(line, options)
+        if not await run.changed.until(lambda: run.state.turn_started, _COMMAND_TURN_WAIT):
+            ours = texts.AGENT_COMMAND_REPLIES.get(line)
+            run.apply(FinalText("" if ours else reply))
+            run.apply(Ended("done", ours))

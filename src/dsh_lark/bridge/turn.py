@@ -1,0 +1,61 @@
+"""A job's turn: where and how the agent is to work on it. Features shape that through their steps."""
+
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from dsh_lark.core.agent import Route, SessionSpec
+from dsh_lark.core.chat import Scope
+from dsh_lark.core.confinement import Reach
+from dsh_lark.run.run import Run
+from dsh_lark.store import Job, ScopeSettings
+
+_PERSONA = (
+    "You are reached through a Feishu/Lark chat, often on a phone. The user sees your replies as Markdown, but not "
+    "your terminal or files. Reply in the user's language, and keep it short."
+)
+
+
+@dataclass(slots=True, eq=False)
+class Turn:
+    job: Job
+    run: Run
+    scope_settings: ScopeSettings
+    workspace: Path
+    """The folder that the user chose."""
+    cwd: Path
+    """Where the agent works: the workspace, or a worktree of it."""
+    repository: Path | None = None
+    """The top of the checkout that `cwd` is in."""
+    rules: dict[Path, Reach] = field(default_factory=dict)
+    """What the agent may see and change beyond the usual."""
+    briefing: list[str] = field(default_factory=list)
+    """What it is told about its surroundings. Unlike the persona, this follows the cached part of a request."""
+    route: Route = Route()
+    persona: list[str] = field(default_factory=lambda: [_PERSONA])
+    tools: tuple[str, ...] | None = None
+    session: SessionSpec | None = None
+    """Set once the session is open, which is after every step was entered."""
+    history: Literal["kept", "none", "lost"] = "kept"
+    """What that session remembers."""
+    mark: int | None = None
+    """That session's `mark` before this turn."""
+
+    @property
+    def scope(self) -> Scope:
+        return self.job.to.scope
+
+    @property
+    def is_prompted(self) -> bool:
+        """False if the agent began it, or it only opens a session. Nothing is then worth waiting for."""
+        return self.job.kind != "unprompted"
+
+
+TurnStep = Callable[[Turn], AbstractAsyncContextManager[None]]
+"""
+It is entered before the prompt is sent, so that time adds to the first token's, and a `UserError` fails the turn. It is
+left once the agent has stopped, and may then add to `run.footer`. Entering can be cancelled and happens in another task
+than leaving, so no cancel scope or task group may span its `yield`.
+"""

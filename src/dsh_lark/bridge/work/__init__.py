@@ -1,1 +1,0 @@
-"""Where a turn works, how many may run at once, and what each one changed."""

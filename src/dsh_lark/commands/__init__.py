@@ -1,1 +1,0 @@
-"""Slash commands and their cards."""

@@ -1,1 +1,0 @@
-"""Help, sessions, the queue and the ledger."""

@@ -1,1 +1,0 @@
-"""The texts of these commands, in a module for each section."""

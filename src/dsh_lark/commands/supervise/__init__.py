@@ -1,1 +1,0 @@
-"""Approvals, questions, plans, permissions and notices."""

@@ -1,0 +1,109 @@
+"""A command is one record. Dispatch, permission, help, buttons and the reference page all derive from it."""
+
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from dsh_lark.bridge.requests import Request
+from dsh_lark.config.settings import Settings
+from dsh_lark.core.agent import Capability
+from dsh_lark.core.chat import AccessLevel, Card, Decision, Person, Reply, Scope
+from dsh_lark.core.text import Text
+from dsh_lark.extension import texts
+from dsh_lark.lark.client import Lark
+from dsh_lark.store import ScopeSettings, Store
+
+MEMBER, USER, ADMIN = AccessLevel.MEMBER, AccessLevel.USER, AccessLevel.ADMIN
+
+
+@dataclass(frozen=True, slots=True)
+class Command:
+    name: str
+    """One word, or two for a subcommand."""
+    level: AccessLevel
+    handler: Callable[["Call"], Awaitable[Reply]]
+    help: Text
+    arguments: str = ""
+    """Such as `<id> [N|off] [note…]`: required, optional, a choice in which `N` is a number, the rest of the line."""
+    aliases: tuple[str, ...] = ()
+    needs: Capability | None = None
+    refuses: Callable[[Person], Text | None] | None = None
+    """For a rule about people that no level expresses."""
+    hidden: bool = False
+    """It exists for buttons, and help leaves it out."""
+    secret: bool = False
+    """Its arguments are never stored, nor repeated in an error."""
+    direct_only: bool = False
+    """It takes or shows something that a group should not see."""
+    options: tuple[str, ...] = ()
+    """Such as `--model ID`, or `--images` for a switch. They follow the arguments, and their values may be quoted."""
+
+    @property
+    def usage(self) -> str:
+        return " ".join([f"/{self.name}", *self.arguments.split(), *(f"[{option}]" for option in self.options)])
+
+
+@dataclass(frozen=True, slots=True)
+class CallContext:
+    """What the verbs of every `Call` need."""
+
+    settings: Settings
+    store: Store
+    lark: Lark
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    _context: CallContext
+    request: Request
+    args: Sequence[str]
+    """One for each declared argument, empty if it was left out."""
+    options: Mapping[str, str]
+    """The options that were given, by name without the dashes."""
+
+    @property
+    def person(self) -> Person:
+        return self.request.person
+
+    @property
+    def scope(self) -> Scope:
+        return self.request.to.scope
+
+    @property
+    def settings(self) -> Settings:
+        return self._context.settings
+
+    @property
+    def was_typed(self) -> bool:
+        return self.request.message is not None
+
+    @property
+    def oversees(self) -> bool:
+        """An admin's direct chat shows every scope."""
+        return self.person.level is AccessLevel.ADMIN and not self.scope.is_group
+
+    async def audit(self, verdict: str, subject: str) -> None:
+        await self._context.store.decisions.record(
+            Decision(self.scope, self.person.id, self.person.id, verdict, subject)
+        )
+
+    async def scope_settings(self) -> ScopeSettings:
+        return await self._context.store.scopes.settings(self.scope)
+
+    async def workspace(self) -> Path:
+        return (await self.scope_settings()).workspace_path(self.settings)
+
+    async def choose(self, **changes: object) -> None:
+        await self._context.store.scopes.change(self.scope, **changes)
+
+    async def restrict(self, **changes: object) -> Text | str:
+        """Like `choose`, but an admin's choice binds every member. Returns a sentence to append, on its reach."""
+        if self.scope.member and self.person.level is AccessLevel.ADMIN:
+            await self._context.store.scopes.change_for_all(self.scope.chat, **changes)
+            return texts.FOR_EVERYONE
+        await self.choose(**changes)
+        return texts.FOR_THIS_THREAD if self.scope.thread_id else texts.FOR_YOU if self.scope.member else ""
+
+    async def post(self, reply: Text | Card) -> None:
+        """Sends a new message, where returning the reply to a click would give a toast or replace the card."""
+        await self._context.lark.post(self.request.to, reply)

@@ -1,0 +1,90 @@
+"""Finds the command for a line, checks that it is available, and runs it."""
+
+import re
+from difflib import get_close_matches
+from pathlib import Path
+
+from dsh_lark.bridge.requests import Request
+from dsh_lark.core.agent import Adapter
+from dsh_lark.core.chat import Reply
+from dsh_lark.core.text import UserError, clip, fold, join, split_command
+from dsh_lark.extension import arguments, texts
+from dsh_lark.extension.catalogue import Catalogue, refusal
+from dsh_lark.extension.command import Call, CallContext, Command
+
+_BARE_KEY = re.compile(r"\s*sk-[\w-]{16,}\s*", re.ASCII)
+_KEY_LIKE = re.compile(r"\bsk-[\w-]{8}|(?<![\w/])[A-Za-z0-9]{20}|[-—–]key\b", re.ASCII)
+
+
+class Dispatcher:
+    """Implements `Commands`."""
+
+    def __init__(self, catalogue: Catalogue, adapter: Adapter, context: CallContext) -> None:
+        self._commands, self._adapter, self._context = catalogue.commands, adapter, context
+        self._words = {name.split()[0] for name in self._commands}
+        self._secret_words = {command.name.split()[0] for command in self._commands.values() if command.secret}
+
+    def recognises(self, text: str) -> bool:
+        if _BARE_KEY.fullmatch(text):
+            return True
+        typed = split_command(text)
+        # "/tmp is full" is about a folder.
+        return typed is not None and (
+            typed[0] in self._words or not (typed[1] and Path("/", text.split()[0][1:]).exists())
+        )
+
+    def storable(self, text: str) -> str:
+        if _BARE_KEY.fullmatch(text):
+            return "/key set"
+        if not (typed := split_command(text)) or not self.recognises(text):
+            return text
+        # A mistyped command is refused whatever follows it, and may be a secret one.
+        return f"/{typed[0]}" if typed[0] in self._secret_words or typed[0] not in self._words else text
+
+    async def run(self, request: Request) -> Reply:
+        self._refuse_stray_key(request)
+        command, rest = self._find(request.line)
+        in_group = request.to.scope.is_group
+        if reason := refusal(command, self._adapter, request.person, in_group=in_group):
+            # Not every key can be told by its shape.
+            may_show_key = in_group and command.direct_only and command.secret and rest
+            raise UserError(join(" ", [reason, texts.IF_A_KEY if may_show_key else None]))
+        return await command.handler(Call(self._context, request, *arguments.parse(command, rest)))
+
+    def _refuse_stray_key(self, request: Request) -> None:
+        """It comes before every other check, since whoever showed a key to a group must hear of it."""
+        word, rest = split_command(request.line) or ("", "")
+        is_bare, in_group = _BARE_KEY.fullmatch(request.line), request.to.scope.is_group
+        may_be_secret = word in self._secret_words or word not in self._words
+        if in_group and (is_bare or (may_be_secret and _KEY_LIKE.search(rest))):
+            raise UserError(texts.KEY_IN_GROUP)
+        if is_bare:
+            raise UserError(texts.BARE_KEY)
+
+    def _find(self, line: str) -> tuple[Command, str]:
+        word, rest = split_command(line) or ("", "")
+        second, after = [*rest.split(maxsplit=1), "", ""][:2]
+        if command := self._commands.get(f"{word} {fold(second[:40])}"):
+            return command, after
+        family = {
+            name: command
+            for name, command in self._commands.items()
+            if name.startswith(f"{word} ") and not command.hidden
+        }
+        command = self._commands.get(word)
+        if command and (command.arguments or not rest or not family):
+            return command, rest
+        typed = f"{word} {fold(second[:40])}".strip() if family else word
+        known = family or [name for name, command in self._commands.items() if not command.hidden]
+        # Within a family the first word is the same, and would make every member look close.
+        by_last_part = {name.removeprefix(f"{word} "): name for name in known}
+        close = get_close_matches(typed.removeprefix(f"{word} "), by_last_part, 1, 0.5) if second or not family else []
+        nearest = [by_last_part[part] for part in close]
+        shown = [self._commands[name] for name in nearest or family]
+        usages = [texts.USAGE(usage=command.usage, help=command.help) for command in shown]
+        if family and not second:
+            raise UserError(join("\n", usages))
+        hint = texts.DID_YOU_MEAN(match=f"/{nearest[0]}") if nearest else texts.SEE_HELP
+        # What follows a secret command's name is not repeated, in case it is the secret.
+        said = word if word in self._secret_words else clip(typed, 40)
+        raise UserError(join("\n", [join(" ", [texts.UNKNOWN(name=said), hint]), *usages]))

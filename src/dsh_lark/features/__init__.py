@@ -1,0 +1,1 @@
+"""One folder for each feature, with its commands, tools, texts, logic and queries."""

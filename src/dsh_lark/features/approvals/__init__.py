@@ -1,0 +1,1 @@
+"""Approvals, questions, plans, permissions and the audit log."""

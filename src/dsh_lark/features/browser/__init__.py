@@ -1,0 +1,1 @@
+"""Moving a session between the browser and the chat."""

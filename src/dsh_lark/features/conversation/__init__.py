@@ -1,0 +1,1 @@
+"""Starting afresh, stopping, and how a run is shown."""

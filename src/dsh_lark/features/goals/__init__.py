@@ -1,0 +1,1 @@
+"""A goal that the agent keeps working on."""

@@ -1,0 +1,1 @@
+"""Health checks, safe mode and news of a new version."""

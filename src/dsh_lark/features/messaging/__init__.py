@@ -1,0 +1,1 @@
+"""Notices, questions and files: from an admin, and from the agent."""

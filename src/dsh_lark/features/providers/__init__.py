@@ -1,0 +1,1 @@
+"""Model providers, their models and their keys."""

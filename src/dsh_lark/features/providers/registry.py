@@ -1,0 +1,101 @@
+"""Changes providers and keys. A route is tried before it is saved."""
+
+from collections.abc import Callable
+
+import anyio
+
+from dsh_lark.config.load import agent_environment
+from dsh_lark.config.providers import (
+    BUILT_IN,
+    NO_KEY,
+    Catalogue,
+    Provider,
+    built_in_key,
+    default_url,
+    key_name,
+    same_host,
+)
+from dsh_lark.config.settings import Settings
+from dsh_lark.core.text import Text, UserError, fold, join
+from dsh_lark.extension.arguments import suggestion
+from dsh_lark.features.models import Routes
+from dsh_lark.features.providers import texts
+from dsh_lark.features.providers.endpoints import KeyRejected, check_destination, normalise_url, try_route
+
+MOST_PROVIDERS, MOST_MODELS = 20, 50
+BUILT_IN_MODEL = "deepseek-flash"
+
+
+class Registry:
+    def __init__(self, settings: Settings, routes: Routes) -> None:
+        self._settings, self._routes = settings, routes
+
+    async def providers(self) -> dict[str, Provider]:
+        return dict((await self._routes.refresh()).providers)
+
+    async def find(self, typed: str) -> tuple[str, Provider]:
+        """The error does not repeat the word, which may be a misplaced key."""
+        known = await self.providers()
+        name = BUILT_IN if fold(typed) == "deepseek" else fold(typed)
+        if name not in known:
+            raise UserError(texts.NO_SUCH_PROVIDER(known=", ".join(known), hint=suggestion(name[:40], known)))
+        return name, known[name]
+
+    def with_caveat(self, text: Text) -> Text:
+        return join(" ", [text, texts.ANOTHER_AGENT]) if self._settings.web_url or self._settings.acp_command else text
+
+    async def save(self, name: str, provider: Provider, key: str = "") -> None:
+        """Without `key` it uses the one that it has, unless that would send it to another host.
+
+        Raises `KeyRejected` if it needs another.
+        """
+        known, environment = await self.providers(), await anyio.to_thread.run_sync(agent_environment, self._settings)
+        if len({*known, name}) > MOST_PROVIDERS or len(provider.models) > MOST_MODELS:
+            raise UserError(texts.TOO_MANY_PROVIDERS(providers=MOST_PROVIDERS, models=MOST_MODELS))
+        before, url = known.get(name), _url(provider, environment)
+        has_moved = before is not None and not same_host(_url(before, environment), url)
+        if provider.base_url:
+            await check_destination(url, self._settings.local_model_hosts)
+        if has_moved and not key:
+            raise KeyRejected(texts.KEY_STAYS)
+        models = [model for model in provider.models if not before or model not in before.models] or provider.models
+        tried = key or await anyio.to_thread.run_sync(self._key_in_use, name, provider, environment)
+        await try_route(provider.protocol, url, next(iter(models), BUILT_IN_MODEL), tried)
+
+        def store(catalogue: Catalogue) -> None:
+            if key:
+                self._routes.secrets.set(key_name(name), key)
+            catalogue.providers[name] = provider
+
+        await self._edit(store)
+
+    async def remove(self, name: str) -> None:
+        """The built-in provider goes back to dsh's address. The key goes too, since it belongs to the old one."""
+
+        def drop(catalogue: Catalogue) -> None:
+            self._routes.secrets.remove(key_name(name))
+            catalogue.providers.pop(name, None)
+
+        await self._edit(drop)
+
+    async def remove_model(self, name: str, model: str) -> None:
+        await self._edit(lambda catalogue: catalogue.providers[name].models.pop(model, None))
+
+    def _key_in_use(self, name: str, provider: Provider, environment: dict[str, str]) -> str:
+        own = built_in_key(self._settings, provider, environment) if name == BUILT_IN else ""
+        return own or environment.get(key_name(name), NO_KEY)
+
+    async def _edit(self, change: Callable[[Catalogue], object]) -> None:
+        def edit() -> None:
+            with self._routes.file.edit() as catalogue:
+                default = catalogue.default
+                was_listed = default and catalogue.lists(default)
+                change(catalogue)
+                if default and was_listed and not catalogue.lists(default):
+                    catalogue.default = None
+
+        await self._routes.apply(edit)
+
+
+def _url(provider: Provider, environment: dict[str, str]) -> str:
+    return provider.base_url or normalise_url(default_url(environment), "deepseek")

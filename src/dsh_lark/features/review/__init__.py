@@ -1,0 +1,6 @@
+"""Each turn's changes: its checkpoints, `/diff` and `/undo`."""
+
+from dsh_lark.features.review.cards import listing, or_type, totals
+from dsh_lark.features.review.commands import Review
+from dsh_lark.features.review.history import History
+from dsh_lark.features.review.store import Checkpoint, CheckpointStore

@@ -1,0 +1,54 @@
+"""Lists of changed files."""
+
+from collections.abc import Sequence
+
+from dsh_lark.cards import kit
+from dsh_lark.core.chat import Json
+from dsh_lark.core.text import Text, join
+from dsh_lark.features.review import texts
+from dsh_lark.features.review.store import Checkpoint
+from dsh_lark.git.trees import Change
+
+_LONGEST_PATH = 70
+_SUMMARY_BYTES = 2500
+_LIST_BYTES = 12_000
+
+
+def totals(changes: Sequence[Change]) -> Text:
+    return texts.FILES(
+        count=len(changes),
+        added=sum(change.added for change in changes),
+        removed=sum(change.removed for change in changes),
+    )
+
+
+def file_line(change: Change) -> Text:
+    path = change.path if len(change.path) <= _LONGEST_PATH else "…" + change.path[-_LONGEST_PATH:]
+    line = texts.NEW_FILE if change.creates else texts.DELETED_FILE if change.deletes else texts.CHANGED_FILE
+    return line(path=path, added=change.added, removed=change.removed)
+
+
+def listing(changes: Sequence[Change], most: int = 30, room: int = _LIST_BYTES) -> Json:
+    """As many of the files as fit, under their totals unless there is only one."""
+    while True:
+        shown, rest = kit.first(changes, most)
+        element = kit.markdown(
+            join("  \n", [totals(changes) if len(changes) != 1 else None, *map(file_line, shown), *rest])
+        )
+        if kit.weight(element) <= room:
+            return element
+        most = len(shown) - 1
+
+
+def or_type(*lines: str) -> Text:
+    return texts.OR_TYPE(lines=" · ".join(lines))
+
+
+def summary(checkpoint: Checkpoint, changes: Sequence[Change], *, can_commit: bool) -> list[Json]:
+    number = checkpoint.job
+    buttons = [kit.button(texts.DIFF, f"/turn diff {number}"), kit.button(texts.UNDO, f"/turn undo {number}")]
+    if can_commit:
+        buttons.append(kit.button(texts.COMMIT, f"/turn commit {number}", "primary"))
+    typed = or_type(*("/diff", "/undo", "/commit")[: len(buttons)])
+    notes = [texts.CAVEATS[checkpoint.caveat]] if checkpoint.caveat else []
+    return [kit.rule(), listing(changes, 8, _SUMMARY_BYTES), kit.row(*buttons), kit.note(join(" ", [*notes, typed]))]

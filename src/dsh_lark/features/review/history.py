@@ -1,0 +1,100 @@
+"""Takes the checkpoints before and after a turn, and finds them again."""
+
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+import anyio
+
+from dsh_lark.core.chat import Scope
+from dsh_lark.core.text import Text, UserError
+from dsh_lark.features.review import texts
+from dsh_lark.features.review.store import Checkpoint, CheckpointStore
+from dsh_lark.features.workspaces import Location, Locator
+from dsh_lark.git.checkpoints import Checkpoints
+from dsh_lark.git.trees import Change, Snapshot
+from dsh_lark.store import Sessions
+from dsh_lark.system.logs import contained, explain
+
+T = TypeVar("T")
+_SLOW_FAILURE = 3
+_REST = 600
+"""Finding a folder too large can take long, and each turn's tools would wait for that again."""
+
+
+class History:
+    def __init__(self, locator: Locator, sessions: Sessions, store: CheckpointStore) -> None:
+        self.locator, self.store, self.home = locator, store, locator.settings.state_dir / "checkpoints"
+        self._sessions, self._started_at, self._recovered = sessions, time.time(), anyio.Event()
+        self._given_up: dict[Path, tuple[float, Text]] = {}
+
+    async def recover(self) -> None:
+        """Gives the turns that a crash cut short their last checkpoint."""
+        with contained("checkpoints_not_recovered"):
+            for checkpoint in await self.store.unfinished_checkpoints(self._started_at):
+                checkpoint.caveat = "crashed"
+                await self.close(checkpoint)
+        self._recovered.set()
+
+    async def turns_since(self, scope: Scope, place: Location, number: str) -> list[Checkpoint]:
+        """Newest first, back to job `number`: by default this session's last that changed files, or else its last."""
+        await self._recovered.wait()
+        turns = await self.store.checkpoints(scope, place.cwd)
+        if number:
+            oldest = next((turn for turn in turns if turn.job == int(number)), None)
+        else:
+            began = next((count for count, turn in enumerate(turns, 1) if not turn.session), len(turns))
+            turns = turns[:began] if await self._sessions.current(scope, place.workspace) else []
+            oldest = next((turn for turn in turns if turn.changed_files or turn.caveat == "missing"), None)
+            oldest = oldest or next(iter(turns), None)
+        if not oldest:
+            raise UserError(texts.TURN_GONE(number=number) if number else texts.NOTHING_TO_UNDO)
+        return turns[: turns.index(oldest) + 1]
+
+    def trees(self, checkpoint: Checkpoint) -> Checkpoints:
+        return Checkpoints(self.home, checkpoint.top, "/".join(checkpoint.folder.relative_to(checkpoint.top).parts))
+
+    async def with_trees(self, checkpoint: Checkpoint, work: Callable[[Checkpoints], T]) -> T:
+        stored = self.trees(checkpoint)
+        return await self.locator.exclusively(stored.git.directory, lambda: work(stored))
+
+    async def begin(self, checkpoint: Checkpoint) -> Text | None:
+        """Takes the turn's first tree, or says why it cannot."""
+        began = time.monotonic()
+        until, failure = self._given_up.get(checkpoint.folder, (0, None))
+        if began < until:
+            return failure
+        try:
+            first = await self.with_trees(checkpoint, Checkpoints.take)
+            if not first.files and checkpoint.top != checkpoint.folder:
+                # The repository ignores this whole folder.
+                checkpoint.top = checkpoint.folder
+                first = await self.with_trees(checkpoint, Checkpoints.take)
+        except Exception as error:
+            failure = _explained(error)
+            if time.monotonic() - began > _SLOW_FAILURE:
+                self._given_up[checkpoint.folder] = (time.monotonic() + _REST, failure)
+            return failure
+        checkpoint.first_tree, checkpoint.ignored = first.tree, first.ignored
+        return None
+
+    async def close(self, checkpoint: Checkpoint, failure: Text | None = None) -> list[Change] | Text:
+        """The turn's changes, or why they are not known."""
+        first = Snapshot(checkpoint.first_tree, checkpoint.ignored)
+        changes: list[Change] = []
+        try:
+            if not failure:
+                closed = await self.with_trees(checkpoint, lambda stored: stored.close(first))
+                checkpoint.first_tree, checkpoint.last_tree, changes = closed
+        except Exception as error:
+            failure = _explained(error)
+        if failure:
+            checkpoint.first_tree, checkpoint.caveat = "", "missing"
+        checkpoint.ignored = ()
+        await self.store.save_checkpoint(checkpoint)
+        return failure or changes
+
+
+def _explained(error: Exception) -> Text:
+    return texts.NO_CHECKPOINT(reason=explain(error, "checkpoint_failed"))

@@ -1,0 +1,72 @@
+from dsh_lark.core.text import Text
+
+HELP_DIFF = Text("查看全部改动，或某个文件、目录的改动", "show the changes, or those in one file or folder")
+HELP_UNDO = Text("撤销上一次改动，对话一并回退", "take back the last turn that changed files, and rewind to before it")
+NOT_MERGED = Text("尚未合并的改动", "Changes not yet merged")
+NOT_COMMITTED = Text("尚未提交的改动", "Changes not yet committed")
+SINCE_FIRST = Text("这个聊天开始工作以来的改动", "Changes since this chat began work")
+OF_TURN = Text("#{number} 的改动", "Changes made by #{number}")
+NO_CHANGES = Text("没有改动。", "There are no changes.")
+NO_CHANGES_IN = Text(
+    "{path:code} 没有改动。发送 /diff 查看全部。", "There are no changes in {path:code}. Send /diff to see all."
+)
+OUTSIDE_WORKSPACE = Text(
+    "{path:code} 不在工作区内。请使用相对于工作区的路径。",
+    "{path:code} is not in the workspace. Give a path relative to the workspace.",
+)
+NOT_TEXT = Text("二进制文件、空文件，或只改了权限。", "A binary or empty file, or only its mode changed.")
+IN_PATCH = Text(
+    "完整内容见随后的补丁文件；也可以用 `/diff 路径` 只看一个文件。",
+    "The patch file that follows has all of it. `/diff PATH` shows one file.",
+)
+NOTHING_TO_UNDO = Text(
+    "这个会话里没有可撤销的任务。更早的任务可以用 `/undo 编号` 撤销，编号见 /jobs。",
+    "There is no turn to undo in this session. For an earlier one, send `/undo N` with its number from /jobs.",
+)
+TURN_GONE = Text(
+    "#{number} 已被撤销、已过期，或不属于当前的聊天和工作区。发送 /diff 或 /undo 处理当前的改动。",
+    "#{number} is already undone, too old, or from another chat or workspace. /diff and /undo act on the current work.",
+)
+UNDO_TITLE = Text("撤销 #{number}？", "Undo #{number}?")
+QUOTE = Text("> {text}", "> {text}")
+LATER_TURNS = Text("它之后的 {count} 轮也会一并撤销。", "This also undoes the {count:turn|turns} after it.")
+WILL_REWIND = Text("对话将回退到这一轮之前。", "The conversation goes back to before that turn.")
+WILL_REVERT = Text("文件将这样变动：", "Undoing it changes these files:")
+NO_FILES_CHANGE = Text("不会改动任何文件。", "No file will change.")
+NOT_IGNORED = Text("被 git 忽略且未跟踪的文件不会恢复。", "Ignored files are not restored, unless git tracks them.")
+CLASHES = Text(
+    "⚠️ {paths} 之后又被改过，与撤销冲突，保持原样。",
+    "⚠️ Left as it is, because a later edit clashes with the undo: {paths}",
+)
+UNDONE = Text("已撤销 #{number}，恢复了 {count} 个文件。", "Undid #{number}. Files restored: {count}.")
+REWOUND = Text("对话已回退到这一轮之前。", "The conversation is back to before that turn.")
+NOT_REWOUND = Text(
+    "这个会话无法回退，智能体仍记得那一轮。如需让它忘掉，请发送 /new。",
+    "This session cannot be rewound, so the agent still remembers that turn. Send /new to make it forget.",
+)
+NO_CHECKPOINT = Text(
+    "本轮没有检查点，文件改动无法撤销。{reason}",
+    "This turn has no checkpoint, so its changes cannot be undone. {reason}",
+)
+CAVEATS = {
+    "shared": Text(
+        "⚠️ 期间另一个聊天也在这个目录工作，其中可能有它的改动。",
+        "⚠️ Another chat worked in this folder meanwhile, and some of these changes may be its own.",
+    ),
+    "crashed": Text(
+        "⚠️ 机器人曾中途退出，重启之前的手动改动也算在其中。",
+        "⚠️ The bot went down during the turn, so edits made by hand before it came back are among these.",
+    ),
+    "missing": Text(
+        "⚠️ 有一轮没有检查点，它改动的文件不会恢复。",
+        "⚠️ One turn had no checkpoint, so the files that it changed are not restored.",
+    ),
+}
+FILES = Text("**{count} 个文件** +{added} −{removed}", "**{count:file|files}** +{added} −{removed}")
+CHANGED_FILE = Text("{path:code} +{added} −{removed}", "{path:code} +{added} −{removed}")
+NEW_FILE = Text("{path:code} +{added}（新建）", "{path:code} +{added} (new)")
+DELETED_FILE = Text("{path:code} −{removed}（删除）", "{path:code} −{removed} (deleted)")
+DIFF = Text("查看改动", "Diff")
+UNDO = Text("撤销", "Undo")
+COMMIT = Text("提交", "Commit")
+OR_TYPE = Text("也可以发送 {lines}", "Or send {lines}")

@@ -1,0 +1,146 @@
+"""Roles: a persona, rules, a model and a tool list under one name."""
+
+import re
+from collections.abc import AsyncIterator, Collection
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+
+from dsh_lark.cards import kit
+from dsh_lark.core.agent import Adapter, Model
+from dsh_lark.core.text import Text, UserError, clip, fold, join
+from dsh_lark.extension import ADMIN, USER, Call, Command, Feature, Reply, StatusLine, Turn
+from dsh_lark.extension import texts as shared_texts
+from dsh_lark.extension.arguments import listed, suggestion, unquote
+from dsh_lark.extension.catalogue import Catalogue
+from dsh_lark.features.models import Routes, match
+from dsh_lark.features.roles import texts
+from dsh_lark.features.roles.store import AgentRole, RoleStore
+from dsh_lark.run.guard import STOCK_TOOLS
+
+_MOST_ROLES, _LONGEST_NAME, _SHOWN = 30, 40, 1000
+
+
+@dataclass(frozen=True, slots=True)
+class Roles:
+    roles: RoleStore
+    routes: Routes
+    adapter: Adapter
+    catalogue: Catalogue
+
+    def feature(self) -> Feature:
+
+        commands = [
+            Command("role list", USER, self.list_roles, texts.HELP_LIST, aliases=("role", "roles", "角色")),
+            Command("role show", USER, self.show, texts.HELP_SHOW, "[id]"),
+            Command("role set", USER, self.set_role, texts.HELP_SET, "<id>"),
+            Command("role clear", USER, self.clear, texts.HELP_CLEAR),
+            Command(
+                "role save",
+                ADMIN,
+                self.save,
+                texts.HELP_SAVE,
+                "<id> <name…>",
+                options=("--persona TEXT", "--model ID", "--tools CSV", "--rules TEXT"),
+            ),
+            Command("role remove", ADMIN, self.remove, texts.HELP_REMOVE, "<id>"),
+        ]
+
+        return Feature(texts.SECTION, commands, steps=[self.step], status=[StatusLine(40, texts.ROLE, self.role_line)])
+
+    @asynccontextmanager
+    async def step(self, turn: Turn) -> AsyncIterator[None]:
+        if turn.is_prompted and (role_id := turn.scope_settings.role):
+            if not (role := (await self.roles.all()).get(role_id)):
+                # Carrying on without it would lift its limits unasked.
+                raise UserError(texts.ROLE_GONE(id=role_id))
+            for capability in role.needs:
+                self.adapter.require(capability)
+            turn.persona += filter(None, [role.persona, role.rules and f"Always follow these rules:\n{role.rules}"])
+            turn.tools = None if role.tools is None else tuple(role.tools)
+        yield
+
+    async def list_roles(self, call: Call, reach: Text | str = "") -> Reply:
+        roles, current = await self.roles.all(), (await call.scope_settings()).role
+        if not roles:
+            return texts.NO_ROLES
+        buttons = [
+            kit.button(
+                f"{role.name} ({role.id})", f"/role set {role.id}", "primary" if role.id == current else "default"
+            )
+            for role in roles.values()
+        ]
+        return kit.card(
+            kit.markdown(join("", [texts.CURRENT(id=current) if current else texts.NONE_CHOSEN, reach])),
+            *buttons,
+            kit.button(texts.CLEAR, "/role clear") if current else None,
+            kit.note(texts.LIST_HINT),
+            title=texts.SECTION,
+        )
+
+    async def show(self, call: Call) -> Reply:
+        if not (typed := call.args[0] or (await call.scope_settings()).role):
+            return texts.NONE_CHOSEN
+        role = await self._find(call, typed)
+        facts = texts.FACTS(
+            model=f"{role.provider}/{role.model}" if role.model else texts.ANY_MODEL,
+            tools=texts.ALL_TOOLS if role.tools is None else clip(", ".join(role.tools), _SHOWN) or texts.NO_TOOLS,
+        )
+        written = ((texts.PERSONA, role.persona), (texts.RULES, role.rules))
+        parts = [(kit.markdown(label), kit.code_block(clip(text, 3 * _SHOWN))) for label, text in written if text]
+        title = texts.TITLE(name=role.name, id=role.id)
+        return kit.card(kit.markdown(facts), *(element for part in parts for element in part), title=title)
+
+    async def set_role(self, call: Call) -> Reply:
+        role = await self._find(call, call.args[0])
+        for capability in role.needs:
+            self.adapter.require(capability)
+        reach = await call.restrict(role=role.id)
+        outranked = texts.MODEL_OUTRANKED if role.model and (await call.scope_settings()).model else None
+        done = join("", [texts.SET(name=role.name), reach])
+        return join(" ", [done, outranked]) if call.was_typed else await self.list_roles(call, reach)
+
+    async def clear(self, call: Call) -> Reply:
+        reach = await call.restrict(role="")
+        return join("", [texts.NONE_CHOSEN, reach]) if call.was_typed else await self.list_roles(call, reach)
+
+    async def save(self, call: Call) -> Reply:
+        routes, options = self.routes, call.options
+        identifier, name = fold(call.args[0]), " ".join(call.args[1].split())
+        if not re.fullmatch(r"\w[\w-]{0,31}", identifier) or not 0 < len(name) <= _LONGEST_NAME:
+            raise UserError(texts.BAD_NAME(limit=_LONGEST_NAME))
+        if len({*await self.roles.all(), identifier}) > _MOST_ROLES:
+            raise UserError(texts.TOO_MANY(limit=_MOST_ROLES))
+        model = match(await routes.models(), options["model"]) if "model" in options else Model("", "")
+        known = {*STOCK_TOOLS, *self.catalogue.tools}
+        tools = _tools(options["tools"], known) if "tools" in options else None
+        persona, rules = options.get("persona", ""), options.get("rules", "")
+        await self.roles.save(AgentRole(identifier, name, persona, rules, model.provider, model.id, tools))
+        warnings: list[Text] = [
+            texts.UNKNOWN_TOOL(name=clip(tool, 40), hint=suggestion(tool[:40], known))
+            for tool in tools or ()
+            if tool not in known
+        ]
+        return join("\n", [texts.SAVED(name=name, id=identifier), *warnings[:5]])
+
+    async def remove(self, call: Call) -> Reply:
+        role = await self._find(call, call.args[0])
+        await self.roles.remove(role)
+        if (await call.scope_settings()).role == role.id:
+            await call.choose(role="")
+        return texts.REMOVED(name=role.name)
+
+    async def _find(self, call: Call, typed: str) -> AgentRole:
+        roles, wanted = await self.roles.all(), fold(unquote(typed)[:100])
+        if wanted not in roles:
+            raise UserError(texts.NO_SUCH_ROLE(id=clip(typed, 40), hint=suggestion(wanted, roles)))
+        return roles[wanted]
+
+    async def role_line(self, call: Call) -> Text | str:
+        role_id = (await call.scope_settings()).role
+        return role.name if (role := (await self.roles.all()).get(role_id)) else role_id or shared_texts.NONE
+
+
+def _tools(typed: str, known: Collection[str]) -> list[str]:
+    """A plugin's tools keep their letter case."""
+    names = listed(typed)
+    return [] if fold(typed) == "none" else [fold(name) if fold(name) in known else name for name in names]

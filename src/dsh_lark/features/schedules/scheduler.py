@@ -1,0 +1,90 @@
+"""Starts each schedule's turn when it is due."""
+
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+import anyio
+
+from dsh_lark.config.access import Access
+from dsh_lark.config.settings import Settings
+from dsh_lark.core.text import Text, UserError
+from dsh_lark.extension import USER, Chats
+from dsh_lark.features.schedules import texts
+from dsh_lark.features.schedules.store import Schedule, ScheduleStore
+from dsh_lark.features.schedules.timetable import next_time
+from dsh_lark.lark.client import Lark
+from dsh_lark.store import Job, Ledger, Scopes
+from dsh_lark.system.logs import contained
+from dsh_lark.system.tasks import Background
+
+LOWEST_LEVEL = USER
+"""For adding a schedule, and for having one run."""
+_LONGEST_SLEEP = 30
+"""Timers stand still while the machine sleeps, so the clock is read again this often."""
+
+
+@dataclass(slots=True)
+class Scheduler:
+    settings: Settings
+    access: Access
+    schedules: ScheduleStore
+    scopes: Scopes
+    ledger: Ledger
+    lark: Lark
+    chats: Chats
+    background: Background
+    _editing: anyio.Lock = field(default_factory=anyio.Lock)
+    _changed: anyio.Event = field(default_factory=anyio.Event)
+
+    @asynccontextmanager
+    async def editing(self) -> AsyncIterator[ScheduleStore]:
+        """Nothing comes due during the block, which would undo a pause."""
+        async with self._editing:
+            yield self.schedules
+        self._changed.set()
+
+    async def serve(self) -> None:
+        while True:
+            self._changed, pause = anyio.Event(), float(_LONGEST_SLEEP)
+            with contained("schedules_failed"):
+                async with self._editing:
+                    pause = await self._run_due()
+            with anyio.move_on_after(pause):
+                await self._changed.wait()
+
+    async def _run_due(self) -> float:
+        """Returns how long to sleep."""
+        for schedule in await self.schedules.all():
+            if schedule.due_at is not None and schedule.due_at <= time.time():
+                with contained("schedule_failed"):
+                    await self._run(schedule)
+        now, times = time.time(), [item.due_at for item in await self.schedules.all() if item.due_at is not None]
+        return min((min(_LONGEST_SLEEP, max(0.5, due - now)) for due in times), default=float("inf"))
+
+    async def _run(self, schedule: Schedule) -> None:
+        """The next time counts from now, so however many were missed, it runs once."""
+        to, prefix = schedule.to, f"cron-{schedule.number}-"
+        if self.access.person(schedule.creator, to.scope.chat_id).level < LOWEST_LEVEL:
+            await self.schedules.move(schedule, None)
+            self._tell(schedule, texts.CREATOR_GONE(number=schedule.number))
+            return
+        if not await self.ledger.has_pending(prefix):
+            try:
+                await self._start(schedule, f"{prefix}{schedule.due_at}")
+            except UserError as error:
+                self._tell(schedule, texts.SKIPPED(number=schedule.number, reason=error.text))
+        await self.schedules.move(schedule, next_time(schedule.expression, schedule.zone, time.time()))
+
+    async def _start(self, schedule: Schedule, key: str) -> None:
+        scope = await self.scopes.isolated(schedule.to.scope, schedule.creator)
+        if str((await self.scopes.settings(scope)).workspace_path(self.settings)) != schedule.workspace:
+            raise UserError(texts.OTHER_WORKSPACE(path=schedule.workspace, number=schedule.number))
+        await self.chats.start(
+            Job.without_message(key, replace(schedule.to, scope=scope), schedule.creator, schedule.prompt)
+        )
+
+    def _tell(self, schedule: Schedule, text: Text) -> None:
+        self.background.spawn("schedule_not_reported", partial(self.lark.say, schedule.to, text))

@@ -1,0 +1,1 @@
+"""Earlier sessions, forks, parallel tasks and new scopes."""

@@ -1,0 +1,1 @@
+"""Commit, merge, sync, push and discard."""

@@ -1,0 +1,56 @@
+"""`/status`: a line from each feature, and those about the session, the queue and the connection."""
+
+import time
+from dataclasses import dataclass
+
+from dsh_lark.cards import kit
+from dsh_lark.core.text import Text, duration, join
+from dsh_lark.extension import MEMBER, Call, Chats, Command, Feature, Reply, StatusLine
+from dsh_lark.extension.catalogue import Catalogue
+from dsh_lark.extension.sections import STATUS
+from dsh_lark.features.status import texts
+from dsh_lark.lark.connection import Connection
+from dsh_lark.store import Sessions
+
+
+@dataclass(frozen=True, slots=True)
+class Status:
+    sessions: Sessions
+    connection: Connection
+    chats: Chats
+    catalogue: Catalogue
+
+    def feature(self) -> Feature:
+
+        commands = [Command("status", MEMBER, self.status, texts.HELP_STATUS, aliases=("状态",))]
+        lines = [
+            StatusLine(70, texts.SESSION, self.session_line),
+            StatusLine(90, texts.QUEUE, self.queue_line),
+            StatusLine(100, texts.CONNECTION, self.connection_line),
+        ]
+        return Feature(STATUS, commands, status=lines)
+
+    async def status(self, call: Call) -> Reply:
+        lines = sorted((line for one in self.catalogue.features for line in one.status), key=lambda line: line.position)
+        facts = [texts.LINE(label=line.label, value=await line.read(call)) for line in lines]
+        as_of = kit.note(texts.AS_OF(time=time.strftime("%H:%M:%S")))
+        return kit.card(
+            kit.markdown(join("  \n", facts)), kit.button(texts.REFRESH, "/status"), as_of, title=texts.STATUS_TITLE
+        )
+
+    async def session_line(self, call: Call) -> Text:
+        spec = await self.sessions.current(call.scope, await call.workspace())
+        return texts.SESSION_ID(id=spec.id) if spec and not spec.fork else texts.NO_SESSION
+
+    async def queue_line(self, call: Call) -> Text:
+        workload = self.chats.workload(call.scope)
+        queued = len(workload.waiting)
+        return (
+            texts.RUNNING(number=workload.running[0].number, queued=queued)
+            if workload.running
+            else texts.IDLE(queued=queued)
+        )
+
+    async def connection_line(self, _call: Call) -> Text:
+        link = texts.CONNECTED if self.connection.is_open else texts.RECONNECTING
+        return link(age=duration(max(0, time.time() - self.connection.last_frame_at)))

@@ -1,0 +1,1 @@
+"""One card of what is running, waiting and failed."""

@@ -1,0 +1,1 @@
+"""Tokens, platform calls and each session's context."""

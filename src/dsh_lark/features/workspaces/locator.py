@@ -1,0 +1,227 @@
+"""Decides where a scope works: in its workspace, or in a worktree of it."""
+
+import hashlib
+import os
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+
+import anyio
+
+from dsh_lark.config.access import Access
+from dsh_lark.config.settings import Settings
+from dsh_lark.core.chat import Person, Scope
+from dsh_lark.core.text import Text, UserError
+from dsh_lark.extension import ADMIN, Call, Chats
+from dsh_lark.features.workspaces import texts
+from dsh_lark.features.workspaces.store import WorkspaceStore, WorktreeRecord
+from dsh_lark.git.checkout import Checkout
+from dsh_lark.git.process import is_installed
+from dsh_lark.git.repository import Redirected, find_top, repository_at
+from dsh_lark.git.texts import MOVED
+from dsh_lark.git.worktrees import Worktree
+from dsh_lark.store import Scopes, ScopeSettings, Sessions
+from dsh_lark.system.files import private_dir
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, slots=True)
+class Location:
+    workspace: Path
+    folder: Path
+    """The workspace, or the folder of its own that a group has instead."""
+    origin: Path | None = None
+    """The top of the repository that the folder is in."""
+    worktree: Worktree | None = None
+    pending: bool = False
+    """The worktree is yet to be made."""
+    takes_turns: bool = False
+    """One scope at a time works in it."""
+    notices: tuple[Text, ...] = ()
+
+    @property
+    def top(self) -> Path:
+        return self.worktree.path if self.worktree else self.origin or self.folder
+
+    @property
+    def within(self) -> str:
+        return "/".join(self.folder.relative_to(self.origin or self.folder).parts)
+
+    @property
+    def cwd(self) -> Path:
+        return self.top / self.within
+
+    @property
+    def own_folder_note(self) -> Text | None:
+        return texts.GROUP_FOLDER(path=self.workspace, folder=self.folder) if self.folder != self.workspace else None
+
+
+@dataclass(frozen=True, slots=True)
+class Locator:
+    settings: Settings
+    access: Access
+    scopes: Scopes
+    sessions: Sessions
+    store: WorkspaceStore
+    _locks: dict[Path, anyio.Lock] = field(default_factory=lambda: defaultdict(anyio.Lock))
+
+    @property
+    def scratch(self) -> Path:
+        return private_dir(self.settings.state_dir / "git")
+
+    async def of(self, call: Call) -> Location:
+        return await self.locate(call.scope, await call.scope_settings(), call.person)
+
+    async def exclusively(self, folder: Path, work: Callable[[], T]) -> T:
+        """Runs blocking work, one piece at a time for each repository or store of checkpoints."""
+        async with self._locks[folder]:
+            return await anyio.to_thread.run_sync(work)
+
+    async def with_checkout(self, place: Location, work: Callable[[Checkout, Checkout], T]) -> T:
+        """`work` gets the checkout that the scope works in, and the user's own, which may be the same."""
+        if not (origin := place.origin):
+            raise UserError(texts.NO_REPOSITORY(path=place.workspace))
+        if place.pending:
+            raise UserError(texts.NO_WORK_YET)
+
+        def run() -> T:
+            if place.worktree:
+                with place.worktree.open(self.scratch) as (own, original):
+                    return work(own, original)
+            with Checkout.open(repository_at(origin), self.scratch, place.within) as own:
+                return work(own, own)
+
+        return await self.exclusively(origin, run)
+
+    async def with_held_checkout(
+        self, chats: Chats, call: Call, work: Callable[[Location, Checkout, Checkout], T]
+    ) -> T:
+        """Like `with_checkout`, in the caller's location and with its turns kept off meanwhile."""
+        async with chats.hold(call.scope, call.person):
+            place = await self.of(call)
+            return await self.with_checkout(place, partial(work, place))
+
+    def worktree_of(self, record: WorktreeRecord) -> Worktree:
+        under_home = self.settings.state_dir / "worktrees"
+        planned = Worktree.planned(Path(record.folder or under_home), under_home, record.scope.key, record.origin)
+        return replace(planned, base=record.base, start=record.start)
+
+    async def record_of(self, scope: Scope, place: Location) -> WorktreeRecord | None:
+        return next((one for one in await self.store.worktrees(scope) if one.origin == place.origin), None)
+
+    def has_members(self, scope: Scope) -> bool:
+        return scope.is_group and scope.chat_id in self.access.lists["allowed_chats"]
+
+    async def locate(
+        self, scope: Scope, scope_settings: ScopeSettings, person: Person, *, for_turn: bool = False
+    ) -> Location:
+        """A worktree that was deleted by hand is made again.
+
+        `for_turn` makes the first one too, and brings it up to date if the turn starts a session.
+        """
+        settings, workspace = self.settings, scope_settings.workspace_path(self.settings)
+        if workspace.resolve() != workspace or not workspace.is_dir():
+            raise UserError(MOVED(path=workspace))
+        origin = find_top(workspace)
+        # A repository of the user's whole home folder is none of a project's.
+        if not origin or settings.home.is_relative_to(origin) or not is_installed():
+            return await self._without_worktree(Location(workspace, workspace), scope, scope_settings)
+        place = Location(workspace, workspace, origin)
+        wanted = settings.worktrees if scope_settings.worktrees is None else scope_settings.worktrees
+        session = await self.sessions.current(scope, workspace)
+        if wanted and (record := await self.record_of(scope, place)):
+            return await self._existing(place, record, catch_up=for_turn and not session)
+        is_admins_own = person.level is ADMIN and not (scope.is_group or scope.thread_id)
+        place = replace(place, takes_turns=wanted == "auto" and is_admins_own)
+        # Work that began in place, as before a first commit, stays with its files.
+        began_in_place = session is not None and session.cwd == workspace
+        in_place = replace(place, notices=() if began_in_place else (texts.IN_PLACE(path=workspace),))
+        if not wanted or place.takes_turns:
+            return in_place
+        if began_in_place and scope_settings.worktrees is None and self._may_share(scope, scope_settings):
+            return in_place
+        try:
+            record = await self._plan(
+                scope, place, await self.parent_of(scope, scope_settings, person) if for_turn else None
+            )
+        except Redirected as error:
+            return await self._without_worktree(
+                replace(place, notices=(error.text, *in_place.notices)), scope, scope_settings
+            )
+        if not record:
+            uncommitted = replace(place, notices=(texts.NOTHING_COMMITTED(path=workspace),))
+            return await self._without_worktree(uncommitted, scope, scope_settings)
+        if not for_turn:
+            return replace(place, worktree=self.worktree_of(record), pending=True)
+        await self.store.save_worktree(record)
+        return await self._existing(place, record)
+
+    async def parent_of(self, scope: Scope, scope_settings: ScopeSettings, person: Person) -> Location | None:
+        """Where the scope works that a thread grew out of, if that is in the same workspace and has any files yet."""
+        if not scope.thread_id:
+            return None
+        parent = Scope.parse(scope_settings.parent) if scope_settings.parent else scope.chat
+        theirs = await self.scopes.settings(parent)
+        if theirs.workspace_path(self.settings) != scope_settings.workspace_path(self.settings):
+            return None
+        place = await self.locate(parent, theirs, person)
+        return place if place.folder == place.workspace and not place.pending else None
+
+    async def branch_off(self, place: Location, scope: Scope) -> None:
+        """Has `scope`'s worktree start from the files in `place` as they are now."""
+        original = Location(place.workspace, place.folder, place.origin)
+        if record := await self._plan(scope, original, None if place.pending else place):
+            await self.store.save_worktree(record)
+
+    async def _plan(self, scope: Scope, original: Location, parent: Location | None) -> WorktreeRecord | None:
+        """None if the workspace has no committed file."""
+        source, folder = parent or original, str(self.settings.worktree_dir)
+
+        def plan(own: Checkout, _original: Checkout) -> WorktreeRecord | None:
+            assert original.origin
+            if not own.has_files(original.within):
+                return None
+            base = source.worktree.base if source.worktree else own.branch
+            return WorktreeRecord(scope, original.origin, base, own.head, folder, own.working if parent else "")
+
+        return await self.with_checkout(source, plan)
+
+    def _may_share(self, scope: Scope, scope_settings: ScopeSettings) -> bool:
+        """A group's members share no folder with other chats, unless an admin chose that one."""
+        was_chosen = scope_settings.shared_folder and scope_settings.workspace_path(self.settings).is_relative_to(
+            scope_settings.shared_folder
+        )
+        return bool(was_chosen) or not self.has_members(scope)
+
+    async def _without_worktree(self, in_place: Location, scope: Scope, scope_settings: ScopeSettings) -> Location:
+        workspace, settings = in_place.workspace, self.settings
+        if self._may_share(scope, scope_settings):
+            return in_place
+        digest = hashlib.sha256(os.fsencode(f"{settings.state_dir}\0{scope.chat_id}")).hexdigest()[:10]
+        own = private_dir(settings.worktree_dir / f"group-{digest}")
+        session = await self.sessions.current(scope, workspace)
+        notices = () if session and session.cwd == own else (texts.GROUP_FOLDER(path=workspace, folder=own),)
+        return Location(workspace, own, own if (own / ".git").exists() else None, notices=notices)
+
+    async def _existing(self, in_place: Location, record: WorktreeRecord, *, catch_up: bool = False) -> Location:
+        worktree = self.worktree_of(record)
+        place = replace(in_place, worktree=worktree)
+
+        def create(original: Checkout, _: Checkout) -> tuple[Text, ...]:
+            if worktree.is_intact():
+                return ()
+            private_dir(worktree.path.parent)
+            trouble = worktree.create(original, self.scratch)
+            return (texts.IN_WORKTREE(branch=worktree.branch), *trouble)
+
+        if not await anyio.to_thread.run_sync(worktree.is_intact):
+            place = replace(place, notices=await self.with_checkout(in_place, create))
+        elif catch_up:
+            place = replace(place, notices=tuple(await self.with_checkout(place, worktree.catch_up)))
+        if place.cwd.resolve() != place.cwd or not place.cwd.is_dir():
+            raise UserError(texts.NOT_IN_WORKTREE(path=place.within))
+        return place

@@ -1,0 +1,71 @@
+"""Puts a turn in its place, and tells the user and the agent where that is."""
+
+import os
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import anyio
+
+from dsh_lark.cards import kit
+from dsh_lark.core.confinement import Reach
+from dsh_lark.extension import Turn
+from dsh_lark.extension.claims import Claims
+from dsh_lark.features.workspaces import texts
+from dsh_lark.features.workspaces.locator import Locator
+from dsh_lark.features.workspaces.readiness import make_ready
+from dsh_lark.git.worktrees import Worktree
+
+_IN_WORKTREE = (
+    "You work in {cwd}, a git worktree of {origin} made for this chat. The original is hidden. The sandbox keeps you "
+    "from committing here, so leave your changes uncommitted: to get a commit made, tell the user to send "
+    "`/commit <message>`, and suggest the message. They also have /diff, /undo, /merge and /push, and /sync, which "
+    "merges the base branch in and leaves any conflict markers for you to resolve."
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Placement:
+    locator: Locator
+    _in_place: Claims = field(default_factory=Claims)
+
+    @asynccontextmanager
+    async def step(self, turn: Turn) -> AsyncIterator[None]:
+        run = turn.run
+        place = await self.locator.locate(turn.scope, turn.scope_settings, run.asker, for_turn=True)
+        turn.cwd, turn.repository = place.cwd, place.top if place.origin else None
+        for notice in place.notices:
+            run.tell(notice)
+        if place.worktree:
+            turn.rules |= await anyio.to_thread.run_sync(_worktree_rules, place.worktree)
+            turn.briefing.append(_IN_WORKTREE.format(cwd=place.cwd, origin=place.workspace))
+            run.footer += await make_ready(self.locator, place, turn)
+            yield
+            return
+        if place.folder != place.workspace:
+            turn.rules[place.workspace] = "hidden"
+        async with self._in_place.taken(turn, place.top if place.takes_turns else turn, _one, texts.WAITING_FOR_FOLDER):
+            try:
+                yield
+            finally:
+                if aside := _set_redirection_aside(place.top):
+                    run.footer.append(kit.markdown(texts.REDIRECTION_SET_ASIDE(path=aside)))
+
+
+async def _one() -> int:
+    return 1
+
+
+def _worktree_rules(worktree: Worktree) -> dict[Path, Reach]:
+    """The original is hidden, so that a test can never run the wrong copy."""
+    common = worktree.repository().common
+    originals = (worktree.origin, *([common.parent] if common.name == ".git" else []))
+    return {**dict.fromkeys(originals, "hidden"), common: "read", worktree.path: "read"}
+
+
+def _set_redirection_aside(top: Path) -> Path | None:
+    """This file would have the owner's git take its settings from another folder. No mount can forbid making it."""
+    pointer = top / ".git" / "commondir"
+    return pointer.rename(f"{pointer}.disabled-{int(time.time())}") if os.path.lexists(pointer) else None

@@ -1,0 +1,74 @@
+"""A run is a turn as the chat sees it: its card, its changing state and its watchdog."""
+
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import anyio
+
+from dsh_lark.cards.run import View
+from dsh_lark.core.chat import Address, Json, Person, Streaming
+from dsh_lark.core.events import AgentEvent, Ended, Notice, Outcome
+from dsh_lark.core.platform import Sent
+from dsh_lark.core.signal import Signal
+from dsh_lark.core.state import RunState, reduce
+from dsh_lark.core.text import Text, duration
+from dsh_lark.run import texts
+
+
+class Journal:
+    """Hears of each step that must survive a crash. This one remembers nothing."""
+
+    async def card_opened(self, card_id: str) -> None:
+        pass
+
+    async def card_shown(self, sent: Sent) -> None:
+        pass
+
+    async def withheld(self, answer: str) -> Path | None:
+        """The platform's content check refused the answer. Returns where it is kept instead."""
+        return None
+
+
+@dataclass(slots=True, eq=False)
+class Run:
+    key: str
+    """Unique for all time. It makes the run's sends idempotent, also across restarts."""
+    to: Address
+    asker: Person
+    view: View
+    streaming: Streaming = "live"
+    idle_limit: float = 0
+    card_id: str = ""
+    """A card to take over, such as the one that showed its place in the queue."""
+    shown: bool = False
+    """Whether its card is in the chat."""
+    state: RunState = field(init=False, default_factory=lambda: RunState(time.monotonic(), time.monotonic()))
+    changed: Signal = field(init=False, default_factory=Signal)
+    must_halt: bool = field(init=False, default=False)
+    tools_wait_for: list[anyio.Event] = field(init=False, default_factory=list)
+    """Work that may overlap with the model's thinking, but must end before any tool runs."""
+    footer: list[Json] = field(init=False, default_factory=list)
+    """Elements for the final card, below the answer."""
+
+    def apply(self, event: AgentEvent) -> None:
+        self.state = reduce(self.state, event, time.monotonic())
+        self.changed.notify()
+
+    def tell(self, text: Text) -> None:
+        self.apply(Notice(text))
+
+    def cut(self, outcome: Outcome, reason: Text | None = None) -> None:
+        """Ends the run from our side. Its conversation then stops the agent."""
+        if not self.state.end:
+            self.must_halt = True
+            self.apply(Ended(outcome, reason))
+
+    async def watch(self) -> None:
+        """Returns when the run has ended, which it sees to after too long a silence."""
+        limit = self.idle_limit
+        while not await self.changed.until(
+            lambda: self.state.end, limit - self.state.silence(time.monotonic()) if limit else None
+        ):
+            if self.state.silence(time.monotonic()) >= limit:
+                self.cut("timed_out", texts.TIMED_OUT(time=duration(limit)))

@@ -1,0 +1,241 @@
+"""The ledger, which accounts for every message. Only its verbs change a job's state."""
+
+import hashlib
+import json
+import sqlite3
+from collections import deque
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import asdict, fields, replace
+from typing import Literal, get_args
+
+import anyio
+
+from dsh_lark.core.chat import Address, Attachment, Json, Message, Scope
+from dsh_lark.core.redact import redact
+from dsh_lark.core.signal import Signal
+from dsh_lark.core.state import RunState
+from dsh_lark.core.text import Text, UserError, translated
+from dsh_lark.store.database import Database
+from dsh_lark.store.jobs import TRANSITIONS, Job, JobOutcome, Move, State
+from dsh_lark.system.logs import log
+
+_RETRY_SECONDS = 0.5
+_ENDED_TURNS = "scope = ? AND is_turn AND state IN ('answered', 'done')"
+_STORED_AS_IS = {field.name for field in fields(Job)} - {"message", "to", "reason", "is_turn", "archived"}
+
+
+class Ledger:
+    """A verb that returns False found the job in a state that its move cannot start from."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._unsaved: deque[tuple[Job, Move | None, Json]] = deque()
+        self._fell_behind = Signal()
+
+    async def add(self, job: Job) -> bool:
+        """False if it is known already, by its id or as the same text sent again under a new one."""
+        sent = job.message
+        likeness = (sent.sender, sent.chat_id, sent.thread_id, sent.created_at, sent.text, sent.attachments)
+        columns = {
+            "id": job.id,
+            "fingerprint": hashlib.sha256(repr(likeness).encode()).hexdigest()[:32] if job.id == sent.id else None,
+            "sender": sent.sender,
+            "message": json.dumps(asdict(sent), ensure_ascii=False),
+            "created_at": sent.created_at,
+            **_columns({"state": job.state, "kind": job.kind, "to": job.to, "is_turn": job.is_turn}),
+        }
+        names, slots = ", ".join(columns), ", ".join("?" * len(columns))
+        sql = f"INSERT OR IGNORE INTO jobs ({names}) VALUES ({slots}) RETURNING number"
+        added = await self._database.rows(sql, *columns.values())
+        job.number = added[0]["number"] if added else 0
+        return bool(added)
+
+    async def move(self, job: Job, move: Literal["hold", "release", "keep", "queue"]) -> bool:
+        return await self._write(job, move, to=job.to)
+
+    async def attach(self, kept: Job, message_id: str) -> bool:
+        return await self._write(kept, "attach", outcome="attached", joined=message_id)
+
+    async def cancel(self, job: Job, move: Literal["cancel", "withdraw"]) -> bool:
+        return await self._write(job, move, outcome="cancelled")
+
+    async def steer(self, job: Job, into: Job) -> bool:
+        return await self._write(job, "close", outcome="steered", is_turn=True, joined=into.id)
+
+    async def start(self, job: Job, session: str = "") -> bool:
+        """With a session it is a turn, and without one a command."""
+        return await self._write(job, "start", to=job.to, is_turn=bool(session), session=session)
+
+    async def close(self, job: Job, outcome: JobOutcome, reason: Text | None = None) -> bool:
+        """Ends a job that had no turn, and has nothing left to say."""
+        return await self._write(job, "close", to=job.to, outcome=outcome, reason=reason)
+
+    async def owe(self, job: Job, outcome: JobOutcome, reason: Text | None) -> bool:
+        """Ends a job whose `reason` the chat is yet to be told."""
+        return await self._write(job, "answer", to=job.to, outcome=outcome, reason=reason)
+
+    async def answer(self, job: Job, state: RunState) -> None:
+        assert state.end
+        ending = {"outcome": state.end.outcome, "reason": state.end.reason, "answer": redact(state.answer)}
+        tokens = {"input_tokens": state.input_tokens, "output_tokens": state.output_tokens}
+        await self._record(job, "answer", to=job.to, is_turn=True, **ending, **tokens)
+
+    async def deliver(self, job: Job, refusal: Text | None = None) -> None:
+        """`refusal` is why the platform will never take the answer."""
+        await self._record(job, "deliver", reason=refusal or job.reason)
+
+    async def card_opened(self, job: Job, card_id: str) -> None:
+        await self._record(job, None, card_id=card_id)
+
+    async def card_shown(self, job: Job, message_id: str) -> None:
+        await self._record(job, None, reply_id=message_id)
+
+    async def archive(self, turns: Sequence[Job]) -> None:
+        """Their rows stay as long as a command's do, to recognise a redelivered message and to count tokens."""
+        sql = (
+            "UPDATE jobs SET archived = 1, is_turn = 0, answer = '', message = json_set(message, '$.text', '') "
+            "WHERE number IN (SELECT value FROM json_each(?))"
+        )
+        await self._database.write(sql, json.dumps([turn.number for turn in turns]))
+
+    async def forget_commands(self, before: float) -> None:
+        await self._database.write("DELETE FROM jobs WHERE created_at < ? AND state = 'done' AND NOT is_turn", before)
+
+    async def save_late(self) -> None:
+        """Makes the writes that the database would not take, in order. It runs until it is cancelled."""
+        while await self._fell_behind.until(lambda: self._unsaved):
+            await anyio.sleep(_RETRY_SECONDS)
+            with suppress(UserError):
+                while self._unsaved:
+                    job, move, changes = self._unsaved[0]
+                    await self._write(replace(job), move, **changes)
+                    self._unsaved.popleft()
+
+    async def by_id(self, job_id: str) -> Job | None:
+        return await self._first("id = ?", job_id)
+
+    async def by_number(self, number: int) -> Job | None:
+        return await self._first("number = ?", number)
+
+    async def by_reply(self, message_id: str) -> Job | None:
+        return await self._first("reply_id != '' AND reply_id = ?", message_id)
+
+    async def latest(self, scope_key: str) -> Job | None:
+        return await self._first("scope = ? ORDER BY number DESC", scope_key)
+
+    async def has_pending(self, id_prefix: str) -> bool:
+        condition = "state != 'done' AND state IN ('queued', 'running') AND instr(id, ?) = 1"
+        return bool(await self._first(condition, id_prefix))
+
+    async def in_state(self, state: State, scope: Scope | None = None) -> list[Job]:
+        # The first term lets SQLite use the partial index.
+        condition = "state != 'done' AND state = ? AND scope = coalesce(?, scope) ORDER BY +number"
+        return await self._select(condition, state, scope and scope.key)
+
+    async def joined(self, other_id: str, outcome: JobOutcome) -> list[Job]:
+        return await self._select("joined != '' AND joined = ? AND outcome = ? ORDER BY +number", other_id, outcome)
+
+    async def recent_turns(self, scope: Scope, count: int) -> list[Job]:
+        """Newest first."""
+        return await self._select("scope = ? AND is_turn ORDER BY number DESC LIMIT ?", scope.key, count)
+
+    async def recent_prompts(self, scope: Scope, count: int) -> list[Job]:
+        """Newest first, whether they ran or not."""
+        condition = (
+            "scope = ? AND outcome NOT IN ('command', 'reply') "
+            "AND (is_turn OR json_extract(message, '$.text') NOT LIKE '/%') ORDER BY number DESC LIMIT ?"
+        )
+        return await self._select(condition, scope.key, count)
+
+    async def failures(self, since: float, sender: str | None) -> list[Job]:
+        """Newest first, without those that were run again."""
+        condition = (
+            "created_at > ? AND is_turn AND outcome IN ('failed', 'timed_out', 'interrupted') "
+            "AND sender = coalesce(?, sender) AND NOT EXISTS (SELECT 1 FROM jobs AS again WHERE again.id = "
+            "'again-' || jobs.number || '-' || json_extract(jobs.message, '$.id')) ORDER BY number DESC LIMIT 200"
+        )
+        return await self._select(condition, since, sender)
+
+    async def transcript(self, scope: Scope) -> list[Job]:
+        """The turns that have ended, oldest first."""
+        return await self._select(f"{_ENDED_TURNS} ORDER BY number", scope.key)
+
+    async def transcript_length(self, scope: Scope) -> int:
+        """A prompt and its answer are two messages."""
+        sql = f"SELECT total(1 + (answer != '')) FROM jobs WHERE {_ENDED_TURNS}"
+        return int((await self._database.rows(sql, scope.key))[0][0])
+
+    async def newest_message_at(self) -> float:
+        newest = await self._first("fingerprint NOT NULL ORDER BY created_at DESC")
+        return newest.message.created_at if newest else 0
+
+    async def active_addresses(self, since: float, count: int) -> list[Address]:
+        """The latest address in each of the scopes used most recently."""
+        sql = (
+            "SELECT scope, reply_to, in_thread, max(created_at) AS at FROM jobs INDEXED BY jobs_by_time "
+            "WHERE created_at >= ? GROUP BY scope ORDER BY at DESC LIMIT ?"
+        )
+        return [_address(row) for row in await self._database.rows(sql, since, count)]
+
+    async def _write(self, job: Job, move: Move | None, **changes: object) -> bool:
+        sources, target = TRANSITIONS[move] if move else (get_args(State), None)
+        changes = {**changes, "state": target} if target else changes
+        columns = _columns(changes)
+        assignments, slots = ", ".join(f"{name} = ?" for name in columns), ", ".join("?" * len(sources))
+        sql = f"UPDATE jobs SET {assignments} WHERE id = ? AND state IN ({slots})"
+        if moved := await self._database.write(sql, *columns.values(), job.id, *sources):
+            _apply(job, changes)
+        return bool(moved)
+
+    async def _record(self, job: Job, move: Move | None, **changes: object) -> None:
+        """For what has happened in any case. A full disk must not keep an answer from the chat, so it can wait."""
+        _apply(job, {**changes, "state": TRANSITIONS[move][1]} if move else changes)
+        if not any(late.id == job.id for late, _, _ in self._unsaved):
+            try:
+                await self._write(replace(job), move, **changes)
+                return
+            except UserError as error:
+                log.warning("job_not_saved", job=job.number, reason=error)
+        self._unsaved.append((job, move, changes))
+        self._fell_behind.notify()
+
+    async def _select(self, condition: str, *values: object) -> list[Job]:
+        return [_job(row) for row in await self._database.rows(f"SELECT * FROM jobs WHERE {condition}", *values)]
+
+    async def _first(self, condition: str, *values: object) -> Job | None:
+        return next(iter(await self._select(f"{condition} LIMIT 1", *values)), None)
+
+
+def _apply(job: Job, changes: Json) -> None:
+    for name, value in changes.items():
+        setattr(job, name, value)
+
+
+def _columns(changes: Json) -> Json:
+    columns = dict(changes)
+    if to := columns.pop("to", None):
+        columns |= {"scope": to.scope.key, "reply_to": to.reply_to, "in_thread": to.in_thread}
+    if "reason" in changes:
+        reason = changes["reason"]
+        columns["reason"] = json.dumps({"zh": reason.plain("zh"), "en": reason.plain("en")}) if reason else ""
+    if "answer" in changes:
+        columns["answer"] = changes["answer"].encode(errors="replace").decode()
+    return columns
+
+
+def _address(row: sqlite3.Row) -> Address:
+    return Address(Scope.parse(row["scope"]), row["reply_to"], bool(row["in_thread"]))
+
+
+def _job(row: sqlite3.Row) -> Job:
+    message = json.loads(row["message"])
+    message["attachments"] = tuple(Attachment(**attachment) for attachment in message["attachments"])
+    return Job(
+        message=Message(**message),
+        to=_address(row),
+        is_turn=bool(row["is_turn"]),
+        archived=bool(row["archived"]),
+        reason=translated(**json.loads(row["reason"])) if row["reason"] else None,
+        **{name: row[name] for name in _STORED_AS_IS},
+    )
