@@ -8,6 +8,8 @@ from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname, urlopen
 
+from packaging.version import Version
+
 from dsh_lark import __version__
 from dsh_lark.core.text import UserError
 from dsh_lark.lifecycle import texts
@@ -83,15 +85,15 @@ def _in_checkout(folder: Path) -> Offer:
 
 
 def _in_folder(folder: Path) -> Offer:
-    versions = _versions((folder / "src/dsh_lark/__init__.py").as_uri(), r'__version__ = "([\d.]+)"')
+    versions = _versions((folder / "src/dsh_lark/__init__.py").as_uri(), r'__version__ = "(\d+(?:\.\d+)*)"')
     return Offer(str(folder), versions[-1], versions[-1] != __version__, _requirement(folder.as_uri()))
 
 
 def _in_index(registry: str) -> Offer:
     if not registry:
         raise UserError(texts.UNKNOWN_INDEX)
-    version = _versions(f"{registry}/{NAME}/", r"<a (?![^>]*data-yanked)[^>]*>\s*dsh_lark-([\d.]+)-")[-1]
-    is_new = _order(version) > _order(__version__)
+    version = _versions(f"{registry}/{NAME}/", r"<a (?![^>]*data-yanked)[^>]*>\s*dsh_lark-(\d+(?:\.\d+)*)-")[-1]
+    is_new = Version(version) > Version(__version__)
     return Offer(registry, version, is_new, (f"{NAME}=={version}",), ("--index-url", registry))
 
 
@@ -103,8 +105,4 @@ def _versions(url: str, pattern: str) -> list[str]:
         raise UserError(texts.SOURCE_UNREADABLE(source=url, detail=error)) from error
     if not found:
         raise UserError(texts.SOURCE_UNREADABLE(source=url, detail="it lists no release"))
-    return sorted(found, key=_order)
-
-
-def _order(version: str) -> list[int]:
-    return [int(number) for number in re.findall(r"\d+", version)]
+    return sorted(found, key=Version)
