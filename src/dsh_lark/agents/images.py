@@ -6,10 +6,9 @@ from typing import TypeVar
 from dsh_lark.core.agent import Host, Prompt
 from dsh_lark.core.events import Notice
 from dsh_lark.core.text import UserError
-from dsh_lark.dsh import texts
+from dsh_lark.dsh import errors, texts
 
 T = TypeVar("T")
-_REFUSALS = ("does not declare image input", "does not support image input")
 
 
 async def with_images_if_taken(send: Callable[[Prompt], Awaitable[T]], prompt: Prompt, host: Host) -> T:
@@ -17,7 +16,7 @@ async def with_images_if_taken(send: Callable[[Prompt], Awaitable[T]], prompt: P
     try:
         return await send(prompt)
     except UserError as error:
-        if not (prompt.images and any(phrase in str(error) for phrase in _REFUSALS)):
+        if not (prompt.images and errors.is_image_refusal(str(error))):
             raise
     host.emit(Notice(texts.IMAGES_REFUSED))
     return await send(Prompt(prompt.text))

@@ -1,26 +1,16 @@
-"""dsh's session events, stream frames and errors, in our terms."""
+"""dsh's session events, stream frames and requests, converted to our types."""
 
 import json
 from collections.abc import Iterator, Sequence
-from typing import Literal
 
 from dsh_lark.core import events as ev
-from dsh_lark.core.agent import Answer, Question, SessionUnusable
+from dsh_lark.core.agent import Answer, Question
 from dsh_lark.core.chat import Json
 from dsh_lark.core.redact import redact
-from dsh_lark.core.text import Text, UserError, clip
-from dsh_lark.dsh import texts
+from dsh_lark.core.text import Text, clip
+from dsh_lark.dsh import errors, texts
 
 PERMISSIONS = {"read-only": "read-only", "workspace-write": "workspace-write", "full": "danger-full-access"}
-_Problem = Literal["missing", "corrupt", "occupied", "newer"]
-_SESSION_PROBLEMS: dict[str, _Problem] = {
-    "already owned by an active write handle": "occupied",
-    "uses log format": "newer",
-    "unknown to this harness": "newer",
-    "is corrupt": "corrupt",
-    "does not exist": "missing",
-    "not found": "missing",
-}
 
 
 def stream_frame(frame: Json) -> ev.AgentEvent:
@@ -71,23 +61,7 @@ def ending(reason: Json, mark: int | None = None) -> ev.Ended:
         case "interrupted":
             return ev.Ended("interrupted", texts.RUNTIME_DIED, mark)
     error = reason.get("error") or {}
-    return ev.Ended("failed", failure(error.get("code") or reason["kind"], error.get("message", "")), mark)
-
-
-def failure(code: str, detail: str) -> Text:
-    return texts.MODEL_FAILURES.get(code, texts.OTHER_FAILURE)(code=code, detail=clip(redact(detail), 400))
-
-
-def session_error(detail: str) -> UserError:
-    """The error for a stored session that dsh would not open."""
-    for phrase, problem in _SESSION_PROBLEMS.items():
-        if phrase in detail:
-            return unusable(problem)
-    return UserError(failure("SESSION", detail))
-
-
-def unusable(problem: _Problem) -> SessionUnusable:
-    return SessionUnusable(problem, texts.SESSION_PROBLEMS[problem])
+    return ev.Ended("failed", errors.failure(error.get("code") or reason["kind"], error.get("message", "")), mark)
 
 
 def usage(counts: Json) -> ev.Usage:

@@ -8,7 +8,7 @@ from dsh_lark.core import events as ev
 from dsh_lark.core.agent import Adapter, Answer, Capability, Options, Origin, Prompt, Question, Ruling, SessionSpec
 from dsh_lark.core.chat import Json
 from dsh_lark.core.text import Text, UserError
-from dsh_lark.dsh import translate
+from dsh_lark.dsh import errors
 from dsh_lark.dsh.launch import Launch
 from dsh_lark.guardian import texts
 from dsh_lark.system.files import private_dir
@@ -45,7 +45,7 @@ class Trial:
         if isinstance(event, ev.Ended | ev.Retry) and not self._over.is_set():
             self._over.set()
             if isinstance(event, ev.Retry):
-                self._failure = translate.failure(event.code, event.code)
+                self._failure = errors.failure(event.code, event.code)
             else:
                 self._failure = None if event.outcome == "done" else event.reason or self._failure
 

@@ -16,7 +16,7 @@ from dsh_lark.agents.supervisor import BOOT_SECONDS
 from dsh_lark.core.agent import Host, SessionSpec, SessionUnusable, ToolSpec
 from dsh_lark.core.chat import Json
 from dsh_lark.core.text import UserError
-from dsh_lark.dsh import texts, translate
+from dsh_lark.dsh import errors, texts
 from dsh_lark.dsh.launch import Launch
 from dsh_lark.system.logs import log
 from dsh_lark.system.processes import Child
@@ -77,7 +77,7 @@ class Agent:
 
     async def open(self, spec: SessionSpec, host: Host) -> AcpSession:
         if spec.id in self._sessions:
-            raise translate.unusable("occupied")
+            raise errors.unusable("occupied")
         servers = self._tools.admit(host)
         try:
             # Given up half-way, the session would stay open in the agent with nobody to close it.
@@ -116,15 +116,15 @@ class Agent:
     async def _reopen(self, spec: SessionSpec, servers: list[Json]) -> Json:
         """The history that `session/load` replays goes unheard, since the session is not yet listed."""
         if not self.reopens:
-            raise translate.unusable("missing")
+            raise errors.unusable("missing")
         try:
             return await self.wire.request(self.reopens, sessionId=spec.id, cwd=str(spec.cwd), mcpServers=servers)
         except Refused as error:
             if error.needs_login:
                 raise
             # Agents do not agree on an error for a session that they have lost.
-            known = translate.session_error(error.detail)
-            raise (known if isinstance(known, SessionUnusable) else translate.unusable("missing")) from error
+            known = errors.session_error(error.detail)
+            raise (known if isinstance(known, SessionUnusable) else errors.unusable("missing")) from error
 
     async def _handle(self, method: str, params: Json) -> Json | None:
         session = self._sessions.get(params.get("sessionId", ""))

@@ -9,7 +9,7 @@ from dsh_lark.core import events as ev
 from dsh_lark.core.agent import Model
 from dsh_lark.core.chat import Json
 from dsh_lark.core.text import UserError, clip
-from dsh_lark.dsh import texts, translate
+from dsh_lark.dsh import errors, texts, translate
 
 _AUTH_REQUIRED = -32000
 ENDINGS = {
@@ -26,7 +26,7 @@ class Refused(UserError):
     def __init__(self, code: int, message: str, data: object) -> None:
         self.needs_login = code == _AUTH_REQUIRED
         self.detail = f"{message} {json.dumps(data, ensure_ascii=False)}" if data else message
-        super().__init__(translate.failure("LOGIN" if self.needs_login else "ACP", self.detail))
+        super().__init__(errors.failure("LOGIN" if self.needs_login else "ACP", self.detail))
 
 
 class Updates:

@@ -15,19 +15,9 @@ from dsh_lark.agents.headless.output import Output
 from dsh_lark.agents.supervisor import report_exit
 from dsh_lark.config.settings import Settings
 from dsh_lark.core import events as ev
-from dsh_lark.core.agent import (
-    Adapter,
-    Capability,
-    Host,
-    Options,
-    Prompt,
-    Session,
-    SessionSpec,
-    SessionUnusable,
-    ToolSpec,
-)
+from dsh_lark.core.agent import Adapter, Capability, Host, Options, Prompt, Session, SessionSpec, ToolSpec
 from dsh_lark.core.chat import Json
-from dsh_lark.dsh import texts, translate
+from dsh_lark.dsh import errors, texts, translate
 from dsh_lark.dsh.launch import Launch
 from dsh_lark.system.files import private_dir, write_private
 from dsh_lark.system.logs import contained
@@ -71,9 +61,9 @@ class HeadlessSession(Session):
         with suppress(FileNotFoundError):
             self._dsh_id = self._pointer.read_text()
         if not (self._dsh_id and self._launch.session_folders(self._dsh_id)):
-            raise translate.unusable("missing")
+            raise errors.unusable("missing")
         if self._corrupt_mark.exists():
-            raise SessionUnusable("corrupt", texts.SESSION_PROBLEMS["corrupt"], self._dsh_id)
+            raise errors.unusable("corrupt", self._dsh_id)
 
     async def prompt(self, prompt: Prompt, options: Options) -> None:
         async with self._running:

@@ -6,7 +6,7 @@ from dsh_lark.agents import texts
 from dsh_lark.core import events as ev
 from dsh_lark.core.agent import SessionUnusable
 from dsh_lark.core.chat import Json
-from dsh_lark.dsh import translate
+from dsh_lark.dsh import errors, translate
 
 
 class Output:
@@ -43,7 +43,7 @@ class Output:
             case {"type": "tool_result", "callId": call_id, "status": status}:
                 yield ev.ToolResult(call_id, status == "completed", line.get("result", ""))
             case {"type": "error", "message": message}:
-                error = translate.session_error(message)
+                error = errors.session_error(message)
                 self.log_is_corrupt = isinstance(error, SessionUnusable) and error.problem == "corrupt"
                 self.ending = ev.Ended("failed", texts.HEALS_NEXT_TURN if self.log_is_corrupt else error.text)
 

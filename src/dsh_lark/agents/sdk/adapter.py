@@ -14,7 +14,7 @@ from dsh_lark.config.settings import Settings
 from dsh_lark.core import events as ev
 from dsh_lark.core.agent import Adapter, Capability, Host, Model, Session, SessionSpec, ToolSpec
 from dsh_lark.core.chat import Json
-from dsh_lark.dsh import texts, translate
+from dsh_lark.dsh import errors, texts
 from dsh_lark.dsh.launch import Launch
 from dsh_lark.system.logs import contained, log
 from dsh_lark.system.processes import Child, spawn
@@ -56,7 +56,7 @@ class SdkAdapter(Adapter):
         peer = await self._supervisor.ready()
         session_id = spec.id if spec.id and not spec.fork else f"session-{uuid.uuid4()}"
         if (other := self._sessions.get(session_id)) and other.alive:
-            raise translate.unusable("occupied")
+            raise errors.unusable("occupied")
         session = self._sessions[session_id] = SdkSession(session_id, peer, host, self._sessions)
         try:
             # Given up half-way, the session would stay open in dsh with nobody to close it.
@@ -67,7 +67,7 @@ class SdkAdapter(Adapter):
                 session.mark = opened.get("mark")
         except Refused as error:
             self._sessions.pop(session_id, None)
-            raise translate.session_error(error.detail) if spec.id else error from error
+            raise errors.session_error(error.detail) if spec.id else error from error
         return session
 
     async def models(self) -> Sequence[Model]:

@@ -12,7 +12,7 @@ from anyio.abc import TaskGroup
 from dsh_lark.core.chat import Json
 from dsh_lark.core.signal import Signal
 from dsh_lark.core.text import UserError
-from dsh_lark.dsh import texts, translate
+from dsh_lark.dsh import errors, texts
 from dsh_lark.system.logs import contained, explain
 from dsh_lark.system.processes import Child
 
@@ -24,7 +24,7 @@ class Refused(UserError):
     """The plugin answered with an error."""
 
     def __init__(self, detail: str) -> None:
-        super().__init__(translate.failure("NO_ADAPTER" if "no adapter registered" in detail else "DSH", detail))
+        super().__init__(errors.request_failure(detail))
         self.detail = detail
 
 

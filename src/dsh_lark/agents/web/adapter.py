@@ -19,7 +19,7 @@ from dsh_lark.config.settings import Settings
 from dsh_lark.core.agent import Adapter, Capability, Host, Model, Session, SessionSpec, StoredSession, ToolSpec
 from dsh_lark.core.chat import Json
 from dsh_lark.core.text import Text, UserError
-from dsh_lark.dsh import texts, translate
+from dsh_lark.dsh import errors, texts, translate
 from dsh_lark.dsh.launch import Launch
 from dsh_lark.system.logs import contained, log
 from dsh_lark.system.processes import Child, Command, spawn
@@ -89,7 +89,7 @@ class WebAdapter(Adapter):
         for other in [other for other in self._sessions.values() if not other.alive]:
             await self._sessions.pop(other.id).close()
         if session_id in self._sessions:
-            raise translate.unusable("occupied")
+            raise errors.unusable("occupied")
         session = self._sessions[session_id] = WebSession(session_id, self._server, host)
         self._followers.start_soon(session.follow, link)
         try:

@@ -17,7 +17,7 @@ from dsh_lark.agents.supervisor import BOOT_SECONDS
 from dsh_lark.agents.web.login import Login, unreachable
 from dsh_lark.core.chat import Json
 from dsh_lark.core.text import UserError
-from dsh_lark.dsh import texts, translate
+from dsh_lark.dsh import errors, texts
 
 _LARGEST_FRAME = 256 * 2**20
 
@@ -106,4 +106,4 @@ class Link:
 def _failure(error: Json) -> UserError:
     if error["code"] == "session/model-unavailable":
         return UserError(texts.NO_SUCH_MODEL(name=error["details"]["model"]))
-    return translate.session_error(error["message"])
+    return errors.session_error(error["message"])

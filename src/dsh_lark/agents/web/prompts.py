@@ -10,7 +10,7 @@ from dsh_lark.core import events as ev
 from dsh_lark.core.agent import Answer, Host
 from dsh_lark.core.chat import Json
 from dsh_lark.core.text import UserError
-from dsh_lark.dsh import texts, translate
+from dsh_lark.dsh import errors, texts, translate
 from dsh_lark.system.logs import contained
 
 _ASKING_TOOLS = ("ask_user_question", "exit_plan_mode")
@@ -97,6 +97,7 @@ def _answers_in(result: Json, question: Json) -> list[Answer]:
     """What somebody answered, going by the result of the tool that asked."""
     text = translate.text_of(result["content"])
     if "intent" in question:
-        return [Answer(question["id"], custom=text)] if not result.get("isError") or "keep planning" in text else []
+        is_answer = not result.get("isError") or errors.is_plan_feedback(text)
+        return [Answer(question["id"], custom=text)] if is_answer else []
     given = translate.arguments(text).get("answers", ())
     return [Answer(answer["id"], tuple(answer["selected"]), answer.get("custom", "")) for answer in given]

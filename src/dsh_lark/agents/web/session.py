@@ -18,7 +18,7 @@ from dsh_lark.core.agent import Host, Options, Prompt, Route, Session
 from dsh_lark.core.chat import Json
 from dsh_lark.core.signal import Signal
 from dsh_lark.core.text import Text, UserError
-from dsh_lark.dsh import texts, translate
+from dsh_lark.dsh import errors, texts, translate
 from dsh_lark.system.logs import contained
 
 _CALL_SECONDS = 10
@@ -228,7 +228,7 @@ class WebSession(Session):
             if not ran:
                 self.feed.own_commands = 0
         if not ran or ran["result"]["kind"] == "error":
-            raise UserError(translate.failure("DSH", ran["result"]["text"] if ran else f"unknown command: {line}"))
+            raise UserError(errors.failure("DSH", ran["result"]["text"] if ran else f"unknown command: {line}"))
         return str(ran["result"].get("text", ""))
 
     async def _clear_inbox(self, unwanted: Callable[[Json], bool]) -> Json:
@@ -244,7 +244,7 @@ class WebSession(Session):
         """Also waits until the feed has come as far."""
         if not (state := await self._call("session/projections")):
             self.alive = False
-            raise translate.unusable("missing")
+            raise errors.unusable("missing")
         await self._changed.until(lambda: self.feed.seq >= state["asOfSeq"], _CALL_SECONDS)
         values: Json = state["values"]
         return values

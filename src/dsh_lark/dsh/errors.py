@@ -1,0 +1,44 @@
+"""dsh's errors, converted to ours. Many have no code, so every phrase that identifies one is matched here."""
+
+from typing import Literal
+
+from dsh_lark.core.agent import SessionUnusable
+from dsh_lark.core.redact import redact
+from dsh_lark.core.text import Text, UserError, clip
+from dsh_lark.dsh import texts
+
+_Problem = Literal["missing", "corrupt", "occupied", "newer"]
+_SESSION_PROBLEMS: dict[_Problem, tuple[str, ...]] = {
+    "occupied": ("already owned by an active write handle",),
+    "newer": ("uses log format", "unknown to this harness"),
+    "corrupt": ("is corrupt",),
+    "missing": ("does not exist", "not found"),
+}
+
+
+def failure(code: str, detail: str) -> Text:
+    return texts.MODEL_FAILURES.get(code, texts.OTHER_FAILURE)(code=code, detail=clip(redact(detail), 400))
+
+
+def request_failure(detail: str) -> Text:
+    return failure("NO_ADAPTER" if "no adapter registered" in detail else "DSH", detail)
+
+
+def session_error(detail: str) -> UserError:
+    """The error for a stored session that dsh would not open."""
+    for problem, phrases in _SESSION_PROBLEMS.items():
+        if any(phrase in detail for phrase in phrases):
+            return unusable(problem)
+    return UserError(failure("SESSION", detail))
+
+
+def unusable(problem: _Problem, stored_as: str = "") -> SessionUnusable:
+    return SessionUnusable(problem, texts.SESSION_PROBLEMS[problem], stored_as)
+
+
+def is_image_refusal(detail: str) -> bool:
+    return "does not declare image input" in detail or "does not support image input" in detail
+
+
+def is_plan_feedback(detail: str) -> bool:
+    return "keep planning" in detail
