@@ -29,7 +29,7 @@ class Lark:
     def __init__(self, settings: Settings, secret: str) -> None:
         self.api = Api(settings, secret)
         self.locale = settings.language
-        self.entities = Entities(self)
+        self.entities = Entities(self.api, self.locale, self.send)
         self.chats = ChatDirectory(self.api)
         self.quota_slowdown = 1
         """Multiplies the update interval, to make the monthly quota last."""

@@ -2,7 +2,7 @@
 
 import time
 from collections import deque
-from typing import TYPE_CHECKING
+from collections.abc import Awaitable, Callable
 from weakref import WeakSet
 
 import anyio
@@ -12,12 +12,10 @@ from dsh_lark.cards.run import placeholder
 from dsh_lark.core.chat import Address, Card, Json, Scope
 from dsh_lark.core.platform import PlatformError, Sent
 from dsh_lark.core.signal import Signal
+from dsh_lark.core.text import Locale
 from dsh_lark.lark import errors
-from dsh_lark.lark.api import dumps
+from dsh_lark.lark.api import Api, dumps
 from dsh_lark.system.logs import contained
-
-if TYPE_CHECKING:
-    from dsh_lark.lark.client import Lark
 
 _SPARES = 2
 _SPARE_LIFE = 2 * 86400
@@ -27,31 +25,31 @@ _STREAMING_WINDOW = 9 * 60
 
 
 class Entity:
-    def __init__(self, lark: "Lark", scope: Scope, card_id: str, *, is_new: bool) -> None:
+    def __init__(self, pool: "Entities", scope: Scope, card_id: str, *, is_new: bool) -> None:
         self.id = card_id
         self._entity_id, made_at = card_id.split("@")
         self.written_at = time.monotonic()
-        self._lark, self._scope = lark, scope
+        self._pool, self._scope = pool, scope
         # Gaps are allowed, so the card's age outruns whatever an earlier writer reached, without storing each number.
         self._sequence = 0 if is_new else max(0, int((time.time() - int(made_at)) * 100))
         self._streaming_since = 0.0 if is_new else time.time()
 
     async def show(self, to: Address, key: str) -> Sent:
         try:
-            return await self._lark.send(to, "interactive", {"type": "card", "data": {"card_id": self._entity_id}}, key)
+            return await self._pool.send(to, "interactive", {"type": "card", "data": {"card_id": self._entity_id}}, key)
         except PlatformError as error:
             if errors.CARD_ALREADY_SENT in error.detail:
                 return Sent("")
             raise
 
     async def replace(self, card: Card, *, insist: bool = False) -> None:
-        data = dumps(kit.addressed(card, self._scope, self._lark.locale))
+        data = dumps(kit.addressed(card, self._scope, self._pool.locale))
         await self._write("PUT /cardkit/v1/cards/{}", {"card": {"type": "card_json", "data": data}}, insist=insist)
         if card["config"].get("streaming_mode"):
             self._streaming_since = self._streaming_since or time.time()
             return
         # Not earlier, where it would compete with the first token.
-        self._lark.entities.retire(self)
+        self._pool.retire(self)
         if self._streaming_since:
             # Only this call is documented to end the "generating" preview in the chat list.
             await self._switch_streaming(False, insist=insist)
@@ -81,12 +79,12 @@ class Entity:
             return {**fields, "sequence": self._sequence}
 
         self.written_at = time.monotonic()
-        await self._lark.api.call(route, self._entity_id, *ids, body=numbered, card=self.id, insist=insist)
+        await self._pool.api.call(route, self._entity_id, *ids, body=numbered, card=self.id, insist=insist)
 
 
 class Entities:
-    def __init__(self, lark: "Lark") -> None:
-        self._lark = lark
+    def __init__(self, api: Api, locale: Locale, send: Callable[[Address, str, Json, str], Awaitable[Sent]]) -> None:
+        self.api, self.locale, self.send = api, locale, send
         self._spares: deque[str] = deque()
         self._live: WeakSet[Entity] = WeakSet()
         self._retired = Signal()
@@ -107,7 +105,7 @@ class Entities:
         while self._spares and not card_id:
             spare = self._spares.popleft()
             card_id = spare if time.time() - int(spare.split("@")[1]) < _SPARE_LIFE else ""
-        entity = Entity(self._lark, scope, card_id or await self._create(), is_new=is_new)
+        entity = Entity(self, scope, card_id or await self._create(), is_new=is_new)
         self._live.add(entity)
         return entity
 
@@ -123,6 +121,6 @@ class Entities:
 
     async def _create(self) -> str:
         """Our id for a card is the entity's, and the time that it was made."""
-        data = dumps(kit.addressed(placeholder(), Scope(""), self._lark.locale))
-        made = await self._lark.api.call("POST /cardkit/v1/cards", body={"type": "card_json", "data": data})
+        data = dumps(kit.addressed(placeholder(), Scope(""), self.locale))
+        made = await self.api.call("POST /cardkit/v1/cards", body={"type": "card_json", "data": data})
         return f"{made['card_id']}@{int(time.time())}"
