@@ -9,7 +9,7 @@ from anyio.abc import TaskGroup
 
 from dsh_lark import __version__
 from dsh_lark.agents.acp.mcp import ToolServer
-from dsh_lark.agents.acp.session import AcpSession
+from dsh_lark.agents.acp.session import AcpSession, AgentHandle
 from dsh_lark.agents.acp.updates import Refused
 from dsh_lark.agents.acp.wire import Wire
 from dsh_lark.agents.supervisor import BOOT_SECONDS
@@ -18,7 +18,6 @@ from dsh_lark.core.chat import Json
 from dsh_lark.core.text import UserError
 from dsh_lark.dsh import errors, texts
 from dsh_lark.dsh.launch import Launch
-from dsh_lark.system.logs import log
 from dsh_lark.system.processes import Child
 
 _PROTOCOL = 1
@@ -26,9 +25,8 @@ _PROTOCOL = 1
 
 class Agent:
     def __init__(self, child: Child, launch: Launch, tools: Sequence[ToolSpec], tasks: TaskGroup) -> None:
-        self.wire = Wire(child.stdout, child.stdin, self._handle)
-        self.tasks, self.grace, self.route = tasks, launch.grace, launch.route
-        self._launch = launch
+        self._wire = Wire(child.stdout, child.stdin, self._handle)
+        self._tasks, self._launch = tasks, launch
         self._tools = ToolServer(tools)
         self._offers: Json = {}
         self._defaults: Sequence[Json] | None = None
@@ -36,24 +34,24 @@ class Agent:
 
     @property
     def is_open(self) -> bool:
-        return self.wire.is_open
+        return self._wire.is_open
 
     @property
     def takes_images(self) -> bool:
         return bool(self._offers.get("promptCapabilities", {}).get("image"))
 
     @property
-    def reopens(self) -> str:
+    def _reopens(self) -> str:
         """The method that opens a stored session, if the agent has one."""
-        return "session/resume" if self.can("resume") else "session/load" if self._offers.get("loadSession") else ""
+        return "session/resume" if self._can("resume") else "session/load" if self._offers.get("loadSession") else ""
 
-    def can(self, action: str) -> bool:
+    def _can(self, action: str) -> bool:
         return self._offers.get("sessionCapabilities", {}).get(action) is not None
 
     async def initialize(self) -> None:
         """We offer no files or terminal of our own, so the agent uses its own."""
-        await self.tasks.start(self._tools.serve)
-        reply = await self.wire.request(
+        await self._tasks.start(self._tools.serve)
+        reply = await self._wire.request(
             "initialize",
             protocolVersion=_PROTOCOL,
             clientCapabilities={},
@@ -66,34 +64,30 @@ class Agent:
     async def listen(self) -> None:
         """Returns when the process closes its output."""
         try:
-            await self.wire.serve()
+            await self._wire.serve()
         finally:
             for session in list(self._sessions.values()):
                 session.died()
 
-    def kill(self) -> None:
-        log.warning("acp_agent_ignores_cancel")
-        self.tasks.cancel_scope.cancel()
-
     async def open(self, spec: SessionSpec, host: Host) -> AcpSession:
         if spec.id in self._sessions:
             raise errors.unusable("occupied")
+        can_close, can_reopen = self._can("close"), bool(self._reopens)
+        agent = AgentHandle(self._wire, self._tasks, self._launch, can_close, can_reopen, self.defaults, self._release)
         servers = self._tools.admit(host)
         try:
             # Given up half-way, the session would stay open in the agent with nobody to close it.
             with anyio.move_on_after(BOOT_SECONDS, shield=True):
                 reply = await (self._reopen(spec, servers) if spec.id else self._create(spec.cwd, servers))
-                session = AcpSession(
-                    spec.id or reply["sessionId"], self, host, reply.get("configOptions") or (), servers
-                )
-                self._sessions[session.id] = session
+                session_id, config = spec.id or reply["sessionId"], reply.get("configOptions") or ()
+                session = self._sessions[session_id] = AcpSession(session_id, agent, host, config, servers)
                 return session
             raise UserError(texts.NO_RESPONSE)
         except UserError:
             self._tools.dismiss(servers)
             raise
 
-    def release(self, session: AcpSession) -> bool:
+    def _release(self, session: AcpSession) -> bool:
         """Whether the agent still has it open."""
         self._tools.dismiss(session.servers)
         return self._sessions.get(session.id) is session and bool(self._sessions.pop(session.id)) and self.is_open
@@ -102,23 +96,23 @@ class Agent:
         """The options of a new session. ACP tells them only to someone who creates one."""
         if self._defaults is None:
             session_id = (await self._create(self._launch.scratch, []))["sessionId"]
-            if self.can("close"):
+            if self._can("close"):
                 with suppress(Refused):
-                    await self.wire.request("session/close", sessionId=session_id)
+                    await self._wire.request("session/close", sessionId=session_id)
                 await anyio.to_thread.run_sync(self._launch.forget, session_id)
         return self._defaults or ()
 
     async def _create(self, cwd: Path, servers: list[Json]) -> Json:
-        reply = await self.wire.request("session/new", cwd=str(cwd), mcpServers=servers)
+        reply = await self._wire.request("session/new", cwd=str(cwd), mcpServers=servers)
         self._defaults = reply.get("configOptions") or ()
         return reply
 
     async def _reopen(self, spec: SessionSpec, servers: list[Json]) -> Json:
         """The history that `session/load` replays goes unheard, since the session is not yet listed."""
-        if not self.reopens:
+        if not self._reopens:
             raise errors.unusable("missing")
         try:
-            return await self.wire.request(self.reopens, sessionId=spec.id, cwd=str(spec.cwd), mcpServers=servers)
+            return await self._wire.request(self._reopens, sessionId=spec.id, cwd=str(spec.cwd), mcpServers=servers)
         except Refused as error:
             if error.needs_login:
                 raise

@@ -2,13 +2,15 @@
 
 import base64
 import json
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
 
 import anyio
+from anyio.abc import TaskGroup
 
 from dsh_lark.agents.acp.updates import ENDINGS, Updates, model_of, option, values
+from dsh_lark.agents.acp.wire import Wire
 from dsh_lark.agents.images import with_images_if_taken
 from dsh_lark.core import events as ev
 from dsh_lark.core.agent import Host, Options, Prompt, Question, Route, Session
@@ -16,19 +18,28 @@ from dsh_lark.core.chat import Json
 from dsh_lark.core.signal import Signal
 from dsh_lark.core.text import UserError
 from dsh_lark.dsh import texts, translate
-from dsh_lark.system.logs import explain
-
-if TYPE_CHECKING:
-    from dsh_lark.agents.acp.agent import Agent
+from dsh_lark.dsh.launch import Launch
+from dsh_lark.system.logs import explain, log
 
 _QUIET_SECONDS = 2
 
 
+@dataclass(frozen=True, slots=True)
+class AgentHandle:
+    """What a session uses of its agent. Cancelling `tasks` ends the agent's process."""
+
+    wire: Wire
+    tasks: TaskGroup
+    launch: Launch
+    can_close: bool
+    can_reopen: bool
+    defaults: Callable[[], Awaitable[Sequence[Json]]]
+    release: Callable[["AcpSession"], bool]
+
+
 class AcpSession(Session):
-    def __init__(
-        self, session_id: str, agent: "Agent", host: Host, config: Sequence[Json], servers: list[Json]
-    ) -> None:
-        self.id, self.servers = session_id, servers
+    def __init__(self, name: str, agent: AgentHandle, host: Host, config: Sequence[Json], servers: list[Json]) -> None:
+        self.id, self.servers = name, servers
         self._agent, self._host, self._config = agent, host, config
         self._turn: Updates | None = None
         self._failure: ev.Ended | None = None
@@ -51,16 +62,17 @@ class AcpSession(Session):
         agent, self._muted = self._agent, True
         self._changed.notify()
         await agent.wire.notify("session/cancel", sessionId=self.id)
-        if not await self._changed.until(lambda: not self._turn, agent.grace):
+        if not await self._changed.until(lambda: not self._turn, agent.launch.grace):
             self.alive = False
-            agent.kill()
-        elif agent.can("close") and agent.reopens:
+            log.warning("acp_agent_ignores_cancel")
+            agent.tasks.cancel_scope.cancel()
+        elif agent.can_close and agent.can_reopen:
             await self.close()  # Cancelling leaves dsh's subagents and jobs running.
 
     async def close(self) -> None:
         self.alive, self._muted = False, True
         if self._agent.release(self):
-            if self._agent.can("close"):
+            if self._agent.can_close:
                 await self._agent.wire.request("session/close", sessionId=self.id)
             else:
                 await self._agent.wire.notify("session/cancel", sessionId=self.id)
@@ -158,7 +170,7 @@ class AcpSession(Session):
             return
         defaults = await self._agent.defaults()
         offered = [*values(option(defaults, "model")), *values(option(self._config, "model"))]
-        wanted = route if route.model or route.provider else self._agent.route
+        wanted = route if route.model or route.provider else self._agent.launch.route
         fitting = (value for value in offered if wanted.fits(model_of(value)))
         if (model := next(fitting, None)) is None:
             raise UserError(texts.NO_SUCH_MODEL(name=wanted.model or wanted.provider))
