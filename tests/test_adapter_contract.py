@@ -18,6 +18,7 @@ from dsh_lark.demo.model import Step, call
 from dsh_lark.dsh.launch import Launch
 
 ADAPTERS = ("sdk", "acp", "web", "headless")
+PAGE = (Path(__file__).parent.parent / "docs" / "adapters.md").read_text()
 
 
 def capabilities(name):
@@ -29,6 +30,12 @@ def having(capability):
     """The sdk adapter's capabilities have tests of their own."""
     names = [name for name in ADAPTERS if name != "sdk" and capability in capabilities(name)]
     return pytest.mark.parametrize("bot", names, indirect=True)
+
+
+def documented(behaviour):
+    """The adapters with a "yes" in the docs' row that holds these words."""
+    cells = re.search(rf"^\|.*{behaviour}[^|]*\|(.*)\|$", PAGE, re.MULTILINE)[1].split("|")
+    return [name for name, cell in zip(ADAPTERS, cells, strict=True) if cell.strip() == "yes"]
 
 
 every = pytest.mark.parametrize("bot", ADAPTERS, indirect=True)
@@ -52,9 +59,8 @@ async def bot(request, bots):
 
 
 def test_the_table_in_the_docs_is_what_the_adapters_declare():
-    page = (Path(__file__).parent.parent / "docs" / "adapters.md").read_text()
-    assert f"| Capability | Meaning | {' | '.join(ADAPTERS)} |" in page
-    rows = re.findall(r"^\| `([a-z-]+)` \|[^|]+\|((?: (?:yes|no) \|){4})$", page, re.MULTILINE)
+    assert f"| Capability | Meaning | {' | '.join(ADAPTERS)} |" in PAGE
+    rows = re.findall(r"^\| `([a-z-]+)` \|[^|]+\|((?: (?:yes|no) \|){4})$", PAGE, re.MULTILINE)
     assert {name: re.findall("yes|no", cells) for name, cells in rows} == {
         capability.value: ["yes" if capability in capabilities(name) else "no" for name in ADAPTERS]
         for capability in Capability
@@ -133,7 +139,38 @@ async def test_an_approval_shows_the_command_and_decides_whether_it_runs(bot):
     assert not rejected.exists()
 
 
-@having(Capability.HOST_TOOLS)
+@every
+async def test_it_streams_if_the_docs_say_so(bot):
+    room, go_on = bot.direct(), anyio.Event()
+    message = room.say(task := bot.model.script(Step("First half", hold=go_on, then=", second half.")))
+    await bot.asked(task)
+    if bot.settings["adapter"] in documented("token by token"):
+        await room.sees("First half")
+    else:
+        await anyio.sleep(1)
+        assert not any("First half" in post.text for post in room.posts)
+    go_on.set()
+    assert "First half, second half." in (await room.ending(message)).text
+
+
+@every
+async def test_the_agents_own_question_reaches_the_chat_if_the_docs_say_so(bot):
+    room, question = bot.direct(), {"id": "colour", "question": "Which?", "options": [{"label": "Blue"}]}
+    message = room.say(task := bot.model.script(call("ask_user_question", questions=[question]), "Fine."))
+    if asks := bot.settings["adapter"] in documented("own questions"):
+        await room.click(await room.sees(lambda post: "Blue" in post.buttons), "Blue")
+    await room.ending(message)
+    assert ("Blue" in (await bot.asked(task, 2)).tool_results[0]) == asks
+
+
+@every
+async def test_the_model_is_offered_the_chat_tools_if_the_docs_say_so(bot):
+    await bot.direct().ask(task := bot.model.script("Fine."))
+    offered = any(tool["name"].endswith("lark_notify") for tool in (await bot.asked(task)).body["tools"])
+    assert offered == (bot.settings["adapter"] in documented("lark_notify"))
+
+
+@pytest.mark.parametrize("bot", [name for name in documented("lark_notify") if name != "sdk"], indirect=True)
 async def test_the_chat_tools_act_in_the_chat_of_their_session(bot):
     prefix = "mcp__chat__" * (bot.settings["adapter"] == "acp")
     (bot.workspace / "report.txt").write_text("findings")

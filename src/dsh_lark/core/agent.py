@@ -17,10 +17,8 @@ PermissionMode = Literal["read-only", "workspace-write", "full"]
 
 
 class Capability(StrEnum):
-    STREAMING = "streaming"
     STEER = "steer"
     APPROVALS = "approvals"
-    QUESTIONS = "questions"
     GATE = "gate"
     """Every tool call, a subagent's too, passes `Host.gate` first."""
     PERMISSIONS = "permissions"
@@ -29,7 +27,6 @@ class Capability(StrEnum):
     PERSONA = "persona"
     FORK = "fork"
     COMMANDS = "commands"
-    HOST_TOOLS = "host-tools"
     SHARED_SESSIONS = "shared-sessions"
     CONFINEMENT = "confinement"
     """It runs a dsh that we launch, which applies `Session.confine`."""

@@ -35,7 +35,7 @@ def create(settings: Settings, launch: Launch, tools: Sequence[ToolSpec]) -> Ada
 
 
 class AcpAdapter(Adapter):
-    capabilities = frozenset({Capability.APPROVALS, Capability.IMAGES, Capability.MODELS, Capability.HOST_TOOLS})
+    capabilities = frozenset({Capability.APPROVALS, Capability.IMAGES, Capability.MODELS})
 
     def __init__(self, launch: Launch, tools: Sequence[ToolSpec], program: Sequence[str]) -> None:
         self._launch, self._tools, self._program = launch, tools, program

@@ -75,7 +75,7 @@ class WebAdapter(Adapter):
         self._server: Server
         self._followers: TaskGroup
         if settings.web_url:
-            self.capabilities -= {Capability.HOST_TOOLS, Capability.CONFINEMENT}
+            self.capabilities -= {Capability.CONFINEMENT}
 
     async def serve(self) -> None:
         async with anyio.create_task_group() as tasks:
