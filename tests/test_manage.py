@@ -99,8 +99,8 @@ async def test_an_adapter_without_a_gate_refuses_a_role_with_tools(own_bot):
     await room.command("/role set reader")
     await own_bot.stop()
     await own_bot.start(adapter="headless")
-    assert "gate capability" in (await room.command("/role set reader")).text
-    assert "gate capability" in (await room.ask("hello")).text
+    assert "/role clear" in (await room.command("/role set reader")).text
+    assert "/role clear" in (await room.ask("hello")).text
     assert own_bot.model.requests == []
 
 

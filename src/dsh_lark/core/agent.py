@@ -34,7 +34,9 @@ class Capability(StrEnum):
 
 def unsupported(capability: Capability) -> UserError:
     adapter = "web" if capability is Capability.SHARED_SESSIONS else "sdk"
-    return UserError(texts.UNSUPPORTED(capability=capability.value, adapter=adapter))
+    named = {Capability.MODELS: texts.MODEL_CHOICE, Capability.PERMISSIONS: texts.PERMISSION_CHOICE}
+    what = texts.THIS_ROLE if capability in (Capability.GATE, Capability.PERSONA) else named.get(capability)
+    return UserError(texts.UNSUPPORTED(what=what or texts.THIS_FEATURE, adapter=adapter))
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,9 +1,13 @@
 from dsh_lark.core.text import Text
 
 UNSUPPORTED = Text(
-    "当前适配器不支持此功能（{capability}）。请管理员设置 DSH_LARK_ADAPTER={adapter} 后重启。",
-    "This adapter lacks the {capability} capability. Ask an admin to restart with DSH_LARK_ADAPTER={adapter}.",
+    "当前适配器不支持{what}。如需使用，请管理员设置 DSH_LARK_ADAPTER={adapter} 后重启机器人。",
+    "The current adapter does not support {what}. To use it, ask an admin to restart with DSH_LARK_ADAPTER={adapter}.",
 )
+THIS_FEATURE = Text("此功能", "this")
+THIS_ROLE = Text("这个角色（发送 `/role clear` 可不带角色继续）", "this role (send `/role clear` to go on without one)")
+MODEL_CHOICE = Text("切换模型（发送 `/model reset` 可用回默认）", "choosing a model (`/model reset` uses the default)")
+PERMISSION_CHOICE = Text("更改权限模式", "changing the permission mode")
 UNEXPECTED = Text(
     "机器人内部出错：{detail}。请重试；若仍失败，请管理员查看 `dsh-lark logs`。",
     "The bot hit an internal error: {detail}. Try again; if it persists, ask an admin to read `dsh-lark logs`.",
