@@ -75,6 +75,12 @@ async def bind(room, session_id):
     return await room.command(f"/session bind {session_id} confirm")
 
 
+async def test_the_plugin_that_the_page_needs_is_loaded(bot):
+    """Without the repair this API is absent, and the page shows only "Failed to load plugins"."""
+    async with Browser.open(bot.address) as browser:
+        assert await browser.link.call("workspace/create", request={"path": str(bot.folder())})
+
+
 async def test_work_moves_from_the_desk_to_the_phone_and_back(bot):
     room, first = bot.direct(), bot.model.script("Started at the desk.")
     repository = git.Repo.init(bot.folder())

@@ -1,5 +1,6 @@
 """Launches a dsh web server, or attaches to the one at `DSH_LARK_WEB_URL`, and keeps a connection to it."""
 
+import json
 import time
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -27,19 +28,10 @@ from dsh_lark.system.processes import Child, Command, spawn
 _PATIENCE_SECONDS = 10
 """How long a turn waits for a server that it has lost, and the longest pause between tries."""
 _TOOLS = {"insert": [{"id": "dsh-lark-tools", "name": Path(__file__).with_name("tools.mjs").as_uri()}]}
-# In the bundled build the page does not load, for want of a package that is there but nested out of reach.
-_PAGE_REPAIR = {
-    "id": "workspace-controller",
-    "disabled": {
-        "__jsExpr": """(globalThis.findPicker ??= process.getBuiltinModule('node:module').registerHooks({
-            resolve(name, context, next) {
-                const parentURL = `file:///snapshot/node/node_modules/@deepseek-ai/dsh/node_modules/${name}-browse/lib/`
-                const isPicker = name === '@deepseek-ai/dsh-host-directory-picker'
-                return next(name, isPicker ? { ...context, parentURL: `${parentURL}index.js` } : context)
-            },
-        }), false)"""
-    },
-}
+_REPAIR_FILE = json.dumps(str(Path(__file__).with_name("page-repair.mjs")))
+# A plugin would load too late. dsh evaluates `disabled` just before it imports the row that needs the repair.
+_LOAD_REPAIR = f"(process.getBuiltinModule('node:module').createRequire({_REPAIR_FILE})({_REPAIR_FILE}), false)"
+_PAGE_REPAIR = {"id": "workspace-controller", "disabled": {"__jsExpr": _LOAD_REPAIR}}
 
 
 def create(settings: Settings, launch: Launch, tools: Sequence[ToolSpec]) -> Adapter:
