@@ -1,3 +1,4 @@
+// @ts-check
 // Runs inside every dsh that we launch. It applies each session's confinement, which policy.py decides and writes.
 import { AsyncLocalStorage } from 'node:async_hooks'
 import { lstatSync, readFileSync } from 'node:fs'
@@ -12,7 +13,7 @@ const HIDDEN = 'is hidden by the sandbox. If the task needs it, use bash with sa
 
 /**
  * `config.session` names the policy for a dsh that has one session. With `config.shared`, a session that no chat has
- * used is the owner's own at the desk, and keeps dsh's stock sandbox.
+ * used is one that the owner runs in the browser, and keeps dsh's stock sandbox.
  */
 export function apply(ctx, config) {
   const parents = new Map() // A subagent's session id -> its parent's.

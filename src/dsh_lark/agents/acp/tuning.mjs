@@ -1,4 +1,5 @@
-// Runs inside dsh beside its stock ACP server, for three things that the protocol has no words for.
+// @ts-check
+// Runs inside dsh beside its stock ACP server, for three things that the protocol cannot express.
 export const name = 'dsh-lark-acp'
 export const inject = ['permissionPresets']
 
@@ -18,8 +19,9 @@ export function apply(ctx) {
   })
 
   // An MCP call would otherwise end after a minute, also one that waits for a person.
-  ctx.on('internal/config', (_given, next) => {
+  const withoutTimeout = (_given, next) => {
     const config = next()
     return config?.serverName === 'chat' ? { ...config, toolCallTimeoutMs: 2 ** 31 - 1 } : config
-  }, { global: true })
+  }
+  ctx.on('internal/config', withoutTimeout, { global: true })
 }

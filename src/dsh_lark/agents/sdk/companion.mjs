@@ -1,19 +1,23 @@
+// @ts-check
 // Runs inside dsh in place of its stock SDK server. It forwards calls and events; every decision is the host's.
 import { randomUUID } from 'node:crypto'
 import { once } from 'node:events'
 import { createServer } from 'node:http'
 
 export const name = 'dsh-lark'
+// biome-ignore format: a list of names
 export const inject = [
-  'agentDefaultModel', 'agents', 'attachments', 'commands', 'jobs', 'larkConfinement', 'llm', 'loader', 'permissionPresets',
-  'sessionQuery', 'sessions', 'subagents', 'systemPrompt', 'tools', 'workingDirectory',
+  'agentDefaultModel', 'agents', 'attachments', 'commands', 'jobs', 'larkConfinement', 'llm', 'loader',
+  'permissionPresets', 'sessionQuery', 'sessions', 'subagents', 'systemPrompt', 'tools', 'workingDirectory',
 ]
 
+// biome-ignore format: a list of names
 const FORWARDED = new Set([
   'turn/start', 'turn/end', 'assistant/message', 'tool/call', 'tool/result', 'todo/write', 'llm/retry',
   'request/context', 'compaction/start',
 ])
 const KEPT_TOOL_OUTPUT = 4000
+const imageBlock = (attachment) => ({ type: 'image', attachment })
 
 export async function apply(ctx) {
   const [protocol, agentKit, llmKit, sessionKit, attachmentKit] = await Promise.all(
@@ -70,14 +74,10 @@ export async function apply(ctx) {
   ctx.on('tools/pre-execute', async (call, next) => {
     const place = call.agent && placeOf(call.agent.session)
     if (!place) return { kind: 'deny', reason: 'This call belongs to no chat.' }
-    const { refusal, approved } = await askHost('gate', call.agent, {
-      callId: call.callId,
-      name: call.name,
-      arguments: call.arguments,
-      directory: ctx.workingDirectory.get(call.agent.session),
-      owner: place.owner,
-      isSubagent: place.root !== call.agent.id,
-    }, call.signal)
+    const directory = ctx.workingDirectory.get(call.agent.session)
+    const origin = { directory, owner: place.owner, isSubagent: place.root !== call.agent.id }
+    const params = { callId: call.callId, name: call.name, arguments: call.arguments, ...origin }
+    const { refusal, approved } = await askHost('gate', call.agent, params, call.signal)
     if (approved) ctx.larkConfinement.approve(call)
     return refusal ? { kind: 'deny', reason: refusal } : next()
   })
@@ -103,7 +103,7 @@ export async function apply(ctx) {
 
   // Sessions.
 
-  function routeFor({ provider, model, effort } = {}) {
+  function routeFor({ provider = '', model = '', effort = '' } = {}) {
     const stock = ctx.agentDefaultModel.currentSelection()
     return {
       provider: provider || defaults.route.provider || stock.provider,
@@ -113,16 +113,17 @@ export async function apply(ctx) {
   }
 
   async function load(begin) {
-    const chat = { selection: { current: routeFor() }, persona: '', owner: '', steers: new Map(), jobOwners: new Map(), commands: new AbortController() }
-    chat.handle = await begin({
-      agentOptions: { ...chat.selection.current, ...(defaults.maxTokens && { maxTokens: defaults.maxTokens }) },
+    const selection = { current: routeFor() }
+    const chat = { selection, persona: '', owner: '', steers: new Map(), jobOwners: new Map() }
+    const handle = await begin({
+      agentOptions: { ...selection.current, ...(defaults.maxTokens && { maxTokens: defaults.maxTokens }) },
       setup(scope) {
         chat.scope = scope
-        agentKit.installModelSelection(scope, chat.selection)
+        agentKit.installModelSelection(scope, selection)
         scope.systemPrompt.section({ name: 'dsh-lark', order: 100, interpolate: false, text: () => chat.persona })
       },
     })
-    return Object.assign(chat, { agent: chat.handle.agent })
+    return Object.assign(chat, { handle, agent: handle.agent, commands: new AbortController() })
   }
 
   async function unload({ agent, handle, commands }) {
@@ -211,13 +212,14 @@ export async function apply(ctx) {
     async prompt({ sessionId, text, images, options, steer }) {
       const chat = chatOf(sessionId)
       if (options) await configure(chat, options)
-      const admitted = await Promise.allSettled(images.map((image) => attachmentKit.admitEncodedImages(ctx.attachments, [image])))
-      const pictures = admitted.flatMap(({ value = [] }) => value).map((attachment) => ({ type: 'image', attachment }))
+      const admit = (image) => attachmentKit.admitEncodedImages(ctx.attachments, [image])
+      const admitted = await Promise.allSettled(images.map(admit))
+      const pictures = admitted.flatMap((one) => (one.status === 'fulfilled' ? one.value : []))
       chat.commands.signal.throwIfAborted() // Stopped in the meantime.
-      const message = userMessage([{ type: 'text', text }, ...pictures])
+      const message = userMessage([{ type: 'text', text }, ...pictures.map(imageBlock)])
       if (steer) chat.steers.set(message.id, steer)
       chat.agent[steer ? 'steer' : 'followup'](message)
-      return { refusedImages: admitted.flatMap(({ reason }) => (reason ? [reason.message] : [])) }
+      return { refusedImages: admitted.flatMap((one) => (one.status === 'rejected' ? [one.reason.message] : [])) }
     },
 
     async command({ sessionId, line, options }) {
@@ -243,7 +245,8 @@ export async function apply(ctx) {
 
     busy({ sessionId }) {
       const { owner, jobOwners } = chatOf(sessionId)
-      const places = ctx.agents.list().filter((agent) => agent.status === 'running').map((agent) => placeOf(agent.session))
+      const running = ctx.agents.list().filter((agent) => agent.status === 'running')
+      const places = running.map((agent) => placeOf(agent.session))
       const ofAgents = places.filter((place) => place?.root === sessionId).map((place) => place.owner)
       return { owners: [...ofAgents, ...runningJobs(sessionId).map(({ id }) => jobOwners.get(id) ?? owner)] }
     },
@@ -279,8 +282,9 @@ export async function apply(ctx) {
 async function warmUpHttp() {
   const server = createServer((_request, response) => response.end('ok'))
   await once(server.listen(0, '127.0.0.1'), 'listening')
+  const { port } = /** @type {import('node:net').AddressInfo} */ (server.address())
   try {
-    await (await fetch(`http://127.0.0.1:${server.address().port}`, { method: 'POST', body: '{}' })).text()
+    await (await fetch(`http://127.0.0.1:${port}`, { method: 'POST', body: '{}' })).text()
   } finally {
     server.close()
   }
@@ -291,7 +295,8 @@ function slim(event) {
   const { stream, meta, ...data } = event.data ?? {}
   if (event.type === 'tool/result') {
     const texts = data.message.content.filter((block) => block.type === 'text').slice(0, 1)
-    data.message = { ...data.message, content: texts.map(({ type, text }) => ({ type, text: text.slice(0, KEPT_TOOL_OUTPUT) })) }
+    const content = texts.map(({ type, text }) => ({ type, text: text.slice(0, KEPT_TOOL_OUTPUT) }))
+    data.message = { ...data.message, content }
   }
   return { type: event.type, seq: event.seq, data }
 }

@@ -1,3 +1,4 @@
+// @ts-check
 // Runs inside a dsh web server that we launched. Its standard streams are free, so the host's tools need no socket.
 import { randomUUID } from 'node:crypto'
 
