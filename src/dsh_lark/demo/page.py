@@ -195,7 +195,7 @@ def _typed(text: str, mentions: list[str]) -> Json:
         mentions.append(_MENTIONS[found[0]])
         return f"@_user_{len(mentions)}"
 
-    opening = "@_user_1 " * len(mentions)
+    opening = "@_user_1 " if mentions else ""
     return {"text": opening + re.sub(f"({'|'.join(_MENTIONS)})(?![A-Za-z])", placeholder, text)}
 
 

@@ -38,7 +38,7 @@ def run(settings: Settings, *, background: bool = False) -> None:
         watch = Watch(settings, ends_when_stopped=background)
         anyio.run(watch.serve)
     if watch.must_reload:
-        os.execv(PROGRAM[0], [*PROGRAM, "guardian", "run", *["--background"] * background, *settings.flags])
+        os.execv(PROGRAM[0], [*PROGRAM, "guardian", "run", *(["--background"] if background else []), *settings.flags])
 
 
 class Watch:

@@ -70,7 +70,7 @@ def _in_git(url: str, revision: str, installed: str) -> Offer:
     # A revision that names no ref is a commit, and so stays where it is.
     commit = next((commits[ref] for ref in refs if ref in commits), installed)
     # pip records a local path unquoted.
-    source = f"git+{url}{'@' * bool(revision)}{revision}".replace(" ", "%20")
+    source = (f"git+{url}@{revision}" if revision else f"git+{url}").replace(" ", "%20")
     return Offer(source, commit[:8], commit != installed, _requirement(source))
 
 

@@ -35,7 +35,7 @@ class Output:
             case {"type": "thinking", "text": text}:
                 yield ev.Thinking(text)
             case {"type": "text", "text": text} if text:
-                yield from self._text(text + "…" * line.get("truncated", False))
+                yield from self._text(f"{text}…" if line.get("truncated") else text)
             case {"type": "final", "text": text}:
                 yield ev.FinalText(text)
             case {"type": "tool_call", "callId": call_id, "tool": name}:
