@@ -15,7 +15,7 @@ from dsh_lark.dsh.launch import Launch, bundled
 
 
 def launch_for(settings: Settings, catalogue: Catalogue | None = None) -> Launch:
-    """It may block on the keyring."""
+    """Builds dsh's launch settings. It may block on the keyring."""
     catalogue, environment = catalogue or ProviderFile(settings).read(), agent_environment(settings)
     keys = providers.keys(catalogue, environment, built_in_key(settings, catalogue.providers[BUILT_IN], environment))
     custom = settings.dsh_command or settings.dsh_args
@@ -33,7 +33,7 @@ def launch_for(settings: Settings, catalogue: Catalogue | None = None) -> Launch
 
 
 def _default_route(settings: Settings, catalogue: Catalogue, variables: Mapping[str, str]) -> Route:
-    """With nothing chosen and no DeepSeek key, only an added provider can answer."""
+    """The default model. With none chosen and no DeepSeek key, it is an added provider's."""
     chosen = catalogue.default or Route(settings.provider, settings.model)
     added = next((Route(model.provider, model.id) for model in catalogue.models() if model.provider != BUILT_IN), None)
     if chosen != Route() or not added:
@@ -48,6 +48,6 @@ def _default_route(settings: Settings, catalogue: Catalogue, variables: Mapping[
 
 
 def create_adapter(name: str, settings: Settings, launch: Launch, tools: Sequence[ToolSpec] = ()) -> Adapter:
-    """The module `agents.<name>.adapter` has a `create` with these three arguments."""
+    """Builds the chosen adapter, by calling `create` in `agents.<name>.adapter`."""
     create = import_module(f"dsh_lark.agents.{name}.adapter").create
     return RenewingAdapter(lambda fresh: create(settings, fresh, tools), launch, lambda: launch_for(settings))

@@ -12,7 +12,7 @@ T = TypeVar("T")
 
 
 async def with_images_if_taken(send: Callable[[Prompt], Awaitable[T]], prompt: Prompt, host: Host) -> T:
-    """dsh refuses such a prompt whole, so it is safe to send again. Its text has each image's path."""
+    """Sends a prompt, and again without images if dsh refuses them. Nothing has run by then; the text has the paths."""
     try:
         return await send(prompt)
     except UserError as error:

@@ -15,7 +15,7 @@ def keys(catalogue: Catalogue, environment: Mapping[str, str], built_in_key: str
 
 
 def overlay(catalogue: Catalogue, variables: Mapping[str, str]) -> list[Json]:
-    """A row replaces dsh's own whole, so there is none unless something is stored."""
+    """Overlay rows for the stored providers. A row replaces dsh's own whole, so there is none by default."""
     built_in = {
         "baseURL": catalogue.providers[BUILT_IN].base_url,
         "apiKeyEnv": key_variable(BUILT_IN) in variables and key_variable(BUILT_IN),

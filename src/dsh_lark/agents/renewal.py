@@ -123,7 +123,7 @@ async def _retire(old: Generation) -> None:
 
 
 class WatchedHost:
-    """Passes everything on, and notes whether a turn is in progress."""
+    """A `Host` wrapper that notes whether a turn is in progress."""
 
     def __init__(self, host: Host) -> None:
         self._host = host
@@ -139,7 +139,7 @@ class WatchedHost:
 
 
 class MovingSession(Session):
-    """Between turns it is closed in the old runtime before it opens in the new one, so it always has one writer."""
+    """A session that moves to a new runtime between turns. It closes in the old one first, so it has one writer."""
 
     def __init__(self, adapter: RenewingAdapter, spec: SessionSpec, host: Host) -> None:
         self._adapter, self._cwd, self._host = adapter, spec.cwd, WatchedHost(host)
@@ -169,7 +169,7 @@ class MovingSession(Session):
         home.sessions.add(self)
 
     async def release(self, home: Generation) -> None:
-        """Leaves that runtime, unless work of this session is running in it."""
+        """Closes the session in that runtime, unless its work is running there."""
         async with self._moving:
             if self._home is not home:
                 return
@@ -181,7 +181,7 @@ class MovingSession(Session):
                 await self._leave()
 
     async def keep_relaying(self) -> None:
-        """Another client's turns reach the chat only while the session is open, so it cannot wait for a prompt."""
+        """Reopens a relayed session at once, since another client's turns reach the chat only while it is open."""
         async with self._moving:
             if self._released and self._host.relayed == self.id:
                 await self.open(SessionSpec(self._cwd, self.id))

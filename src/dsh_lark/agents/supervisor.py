@@ -51,7 +51,7 @@ class RuntimeSupervisor(Generic[L]):
         self._changed.notify()
 
     async def ready(self) -> L:
-        """Somebody is waiting, so a broken runtime gets another try at once."""
+        """Waits for the runtime and returns its link. One that failed to start gets another try at once."""
         if not self._open():
             self._broken, self._wanted = None, True
             self._changed.notify()

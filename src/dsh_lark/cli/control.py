@@ -51,7 +51,7 @@ class Control:
         }
 
     def start(self, requested_mode: RequestedMode = "start") -> None:
-        """With `restart`, the guardian does the work and reloads itself, so this process may die on the way."""
+        """Starts the bot. With `restart` the guardian does it and reloads itself, so this process may be killed."""
         if self.settings.disabled:
             raise UserError(texts.DISABLED)
         if not self.service.file.exists():
@@ -81,7 +81,7 @@ class Control:
         self.say(texts.STOPPED)
 
     def install(self, *, dry_run: bool = False) -> bool:
-        """Returns whether the service manager took it."""
+        """Installs the service. Returns whether the service manager accepted it."""
         service, kept = self.service, environment.to_keep(self.settings)
         commands = "\n".join(f"  {shown(*argv)}" for argv in (*service.activate, service.linger) if argv)
         if dry_run:
@@ -127,7 +127,7 @@ class Control:
             end(guardian)
 
     def _ensure_guardian(self) -> psutil.Process | None:
-        """Returns the process, if it is ours to keep an eye on."""
+        """Starts the guardian if none runs. Returns its process, unless the service manager started it."""
         if self.presence.holds("guardian"):
             return None
         if not self.service.file.exists():

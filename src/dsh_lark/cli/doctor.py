@@ -89,7 +89,7 @@ class Doctor:
         return [finding async for finding in check_app(self._settings, secret)]
 
     async def _agent(self) -> list[Finding]:
-        """A second dsh, whose overlay and processes stay apart from those of a running daemon."""
+        """Checks the agent with a second dsh, whose overlay and processes stay apart from a running daemon's."""
         settings = self._settings
         with TemporaryDirectory(prefix="dsh-lark-doctor-") as scratch:
             launch = await anyio.to_thread.run_sync(launch_for, settings)
@@ -177,7 +177,7 @@ class Doctor:
 
 
 def ask_database(path: Path, question: str) -> str:
-    """Empty if there is no database yet."""
+    """Runs one query. Empty if there is no database yet."""
     if not path.exists():
         return ""
     with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as database:

@@ -1,4 +1,4 @@
-"""A service starts with a bare environment, so the variables that matter are kept for it, outside its unit."""
+"""The environment variables saved for the service, outside its unit, since a service starts with almost none."""
 
 import json
 import os
@@ -23,7 +23,7 @@ def search_path() -> str:
 
 
 def to_keep(settings: Settings) -> dict[str, str]:
-    """What `setup` has stored is left out, or a copy of it would override every later change."""
+    """The variables to save. What `setup` has stored is left out, or its copy would override every later change."""
     secrets, profile = Secrets(settings), ConfigFile(settings.home).profile(settings.profile)
     stored = [
         *map(secrets.get, secrets.names()),

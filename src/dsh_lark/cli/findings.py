@@ -29,7 +29,7 @@ class Finding:
 
 
 async def check_app(settings: Settings, secret: str) -> AsyncIterator[Finding]:
-    """Raises `PlatformError` if the credentials do not work. It opens no long connection."""
+    """Checks the app, without a long connection. Raises `PlatformError` if the credentials do not work."""
     api = Api(settings, secret)
     async with api.http:
         await api.token()

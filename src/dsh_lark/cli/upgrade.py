@@ -51,7 +51,7 @@ class Upgrade:
             self._control.say(texts.RESTART_NEXT)
 
     def _replace(self, offer: source.Offer) -> None:
-        """Only what the new version breaks counts against it."""
+        """Installs the offer, and undoes that if a check fails that passed before."""
         known: dict[str, Text] = {}
         with suppress(UserError):
             known = self._failures()
@@ -77,7 +77,7 @@ class Upgrade:
             self._control.say(texts.RESTART_NEXT)
 
     def _undo(self) -> None:
-        """A database that the newer version migrated is set aside for the backup made then."""
+        """Restores the previous version. A database that the newer one migrated is set aside for its backup."""
         before = self._installation.previous()["formats"].get(str(self._database))
         backup = Path(f"{self._database}.v{before}.backup")
         self._installation.restore()

@@ -24,7 +24,7 @@ class Html(str):
 
 
 def tag(selector: str, /, *children: str, **attributes: object) -> Html:
-    """`selector` is a name and its classes, such as `div.row`. An attribute that is None or False is left out."""
+    """An element. `selector` is a name and classes, such as `div.row`. A None or False attribute is left out."""
     name, *classes = selector.split(".")
     chosen = {"class": " ".join(classes) or None, **attributes}
     written = "".join(
@@ -75,7 +75,7 @@ class Drawing:
         return "dsh-lark" if open_id == BOT_ID else open_id
 
     def _quote(self, post: Post) -> list[Html]:
-        """Only where the message above is not the one that it answers."""
+        """The quote of the message that a post answers, unless that is the one above it."""
         parent = self.world.posts.get(post.parent_id)
         if not parent or post.thread_id:
             return []

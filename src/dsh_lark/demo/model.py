@@ -72,7 +72,7 @@ class Request:
 
 
 class ScriptedModel:
-    """The latest user message that holds a script's marker chooses the script; each reply since advances it a step."""
+    """The model server. The latest user message with a script's marker chooses the script; each reply advances it."""
 
     def __init__(self, key: str = "scripted-model-key") -> None:
         self.url = ""
@@ -83,7 +83,7 @@ class ScriptedModel:
         self._scripts: dict[str, Sequence[Step]] = {}
 
     def script(self, *steps: Step | str, marker: str = "") -> str:
-        """Returns the marker, which is the text to send."""
+        """Registers a script. Returns its marker, which is the text to send."""
         marker = marker or f"task-{uuid.uuid4().hex[:10]}"
         self._scripts[marker] = [Step(step) if isinstance(step, str) else step for step in steps]
         return marker

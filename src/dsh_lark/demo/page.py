@@ -67,7 +67,7 @@ class Page:
         self.path = f"/{self._token}/"
 
     def one_time_path(self) -> str:
-        """For a browser's command line, which other users of the machine can read."""
+        """A path that works once, for a browser's command line, which other users of the machine can read."""
         self._one_time.add(path := f"/{secrets.token_urlsafe(24)}")
         return path
 
@@ -151,7 +151,7 @@ class Page:
         ]
 
     async def _file(self, request: web.Request) -> web.Response:
-        """Never as a page: an agent's HTML would run with this one's rights."""
+        """Serves a chat's file, never as a page: an agent's HTML would run with this one's rights."""
         _, data = self._world.files[request.match_info["key"]]
         headers = {"Content-Disposition": "attachment"}
         return web.Response(body=data, content_type="application/octet-stream", headers=headers)
@@ -187,7 +187,7 @@ class Page:
 
 
 def _typed(text: str, mentions: list[str]) -> Json:
-    """Adds the people whom the text names to `mentions`, which may already hold the bot."""
+    """A typed message's content. Adds the people whom it names to `mentions`, which may already hold the bot."""
     if len(text) > _MOST_CHARACTERS:
         raise web.HTTPRequestEntityTooLarge(_MOST_CHARACTERS, len(text))
 

@@ -97,7 +97,7 @@ async def _serve(options: Options) -> None:
 
 @contextmanager
 def _scratch() -> Iterator[Path]:
-    """Not under /tmp, which the sandbox replaces with an empty folder."""
+    """The demo's temporary folder. It is not under /tmp, which the sandbox replaces with an empty folder."""
     is_hidden = tempfile.gettempdir() == "/tmp" and os.access("/var/tmp", os.W_OK)
     with tempfile.TemporaryDirectory(prefix="dsh-lark-demo-", dir="/var/tmp" if is_hidden else None) as folder:
         yield Path(folder).resolve()

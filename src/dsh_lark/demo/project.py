@@ -27,7 +27,7 @@ _GIT_SETTINGS = "[user]\nname = dsh-lark demo\nemail = demo@example.invalid\n[in
 
 
 async def create(rig: Rig, environment: Mapping[str, str]) -> None:
-    """In `environment` the home folder is the rig's, so the user's own git settings play no part."""
+    """Creates the repository. `environment` has the rig's home folder, so the user's git settings play no part."""
     if not (git := shutil.which("git")):
         raise UserError(texts.NO_GIT)
     (rig.folder / ".gitconfig").write_text(_GIT_SETTINGS)

@@ -37,7 +37,7 @@ class Rig:
         return self.folder / "workspace"
 
     def environment(self, **settings: object) -> dict[str, str]:
-        """Every address is on loopback, and nothing of the user's is used. A lower-case name is one of our settings."""
+        """The bot's environment: loopback addresses, and nothing of the user's. A lower-case name is a setting."""
         chosen = {
             "HOME": self.folder,
             "USERPROFILE": self.folder,

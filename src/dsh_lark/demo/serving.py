@@ -9,7 +9,7 @@ from aiohttp import web
 
 @asynccontextmanager
 async def serving(app: web.Application, port: int = 0, *, cancel_abandoned: bool = False) -> AsyncIterator[str]:
-    """Yields the base URL."""
+    """Serves an app on loopback, and yields its base URL."""
     runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.1, handler_cancellation=cancel_abandoned)
     await runner.setup()
     try:

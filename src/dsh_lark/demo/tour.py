@@ -45,7 +45,7 @@ def _turn(request: Request) -> tuple[list[str], list[Json]]:
 
 
 def _choose(said: Sequence[str]) -> tuple[Script, Locale] | None:
-    """The bridge puts a sender's name and what they quote before their words."""
+    """The script and language that a message asks for. The sender's name and a quote may come before it."""
     scripts = ((texts.EXPLAIN, _explain), (texts.FIX, _fix), (texts.PUBLISH, _publish), (texts.ASK, _ask))
     locales: tuple[Locale, ...] = ("zh", "en")
     for prompt, script in scripts:

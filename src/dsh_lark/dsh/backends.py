@@ -37,14 +37,14 @@ def prefix(confinement: Confinement, empty_file: Path, *, read_only: bool = Fals
 
 @cache
 def closes_abstract_sockets() -> bool:
-    """It takes Linux 6.12. Other systems have no such sockets."""
+    """Whether the sandbox can block abstract Unix sockets. It takes Linux 6.12; other systems have none."""
     return (
         sys.platform != "linux" or int(ctypes.CDLL(None).syscall(_LANDLOCK_CREATE, None, 0, 1)) >= _LANDLOCK_WITH_SCOPES
     )
 
 
 def seatbelt_profile(rules: dict[Path, Reach]) -> str:
-    """`rules` go from the widest to the narrowest, since the last form that matches decides."""
+    """The macOS sandbox profile. `rules` go from the widest to the narrowest, since the last match decides."""
     forms = [
         "(version 1) (allow default) (deny file-write*)",
         '(allow file-write* (literal "/dev/null") (literal "/dev/tty") (subpath "/dev/fd"))',

@@ -49,7 +49,7 @@ _SOCKET_ADDRESS = re.compile(r"^unix:(?://|path=)")
 
 
 def credential_paths() -> Iterator[Path]:
-    """Those that exist now, with links followed."""
+    """The credential paths that exist now, with links followed."""
     return (Path(os.path.realpath(path)) for path in _candidates() if os.access(path, os.F_OK))
 
 

@@ -41,7 +41,7 @@ class Launch:
     def command(
         self, profile: str, overlay: Sequence[Json] = (), arguments: Sequence[str] = (), **confining: object
     ) -> Command:
-        """Writes the overlay, so it blocks. `confining` is the configuration of `confine.mjs`."""
+        """The command for a profile. It writes the overlay, so it blocks. `confining` configures `confine.mjs`."""
         confine = policy.overlay({"folder": str(self.home / policy.FOLDER), **confining})
         patch = self.scratch / f"{profile}.overlay.json"
         write_private(patch, json.dumps([*_PRIVACY, _NO_TITLES, *confine, *self.overlay, *overlay]), durable=False)

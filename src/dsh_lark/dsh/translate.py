@@ -74,7 +74,7 @@ def text_of(blocks: Sequence[Json]) -> str:
 
 
 def arguments(raw: object) -> Json:
-    """A model may send anything as a tool's arguments."""
+    """A tool call's arguments as a dictionary, whatever the model sent."""
     try:
         parsed = json.loads(raw) if isinstance(raw, str) else raw
     except (ValueError, RecursionError):
@@ -83,7 +83,7 @@ def arguments(raw: object) -> Json:
 
 
 def approval_reason(request: Json) -> Text:
-    """Any other reason than the sandbox's, such as a plugin's, is shown as it came."""
+    """The reason on an approval card. One that is not the sandbox's, such as a plugin's, is shown as it came."""
     head, _, justification = (request.get("reason") or "").partition(": ")
     if wants := texts.WANTS_ACCESS.get(head.removeprefix("escalate sandbox to ")):
         return wants(why=texts.AGENT_SAYS(words=clip(redact(justification), 600)))

@@ -1,4 +1,4 @@
-"""What a takeover needs, read while it can be: later the keyring may be locked, or a file damaged."""
+"""Credentials cached for a takeover, since by then the keyring may be locked or a file damaged."""
 
 from dataclasses import dataclass
 
@@ -20,7 +20,7 @@ _KEYRING_SECONDS = 2
 
 @dataclass(slots=True)
 class Outage:
-    """It lasts through every failed retry, so that the admins hear of it once."""
+    """One period of the daemon being down, across failed retries, so that the admins are told once."""
 
     told: bool = False
 
@@ -36,16 +36,16 @@ class CredentialCache:
 
     @property
     def lent(self) -> dict[str, str]:
-        """Variables that stand in for the secrets which the keyring no longer gives."""
+        """Environment variables with the cached secrets that the keyring no longer gives."""
         named = {_LENT_AS.get(name, name): self._known[name] for name in self._locked}
         return {name: value for name, value in named.items() if name.isupper()}
 
     def secret(self) -> str:
-        """With nothing to go on, this asks the keyring again, and may block."""
+        """The app secret. If none is set or cached, this asks the keyring again, and may block."""
         return self.settings.app_secret.get_secret_value() or self._known.get(APP_SECRET) or app_secret(self.settings)
 
     def launch(self) -> Launch:
-        """Likewise. It does without the providers if their file is what needs repair."""
+        """dsh's launch settings. With none cached it may block, and leaves out providers whose file is damaged."""
         if self._launch:
             return self._launch
         catalogue = Catalogue()

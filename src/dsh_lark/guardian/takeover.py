@@ -23,7 +23,7 @@ _LOG_LINES = 12
 
 
 class Takeover:
-    """It keeps trying until it is closed. `invited` is where somebody asked the daemon for safe mode."""
+    """The guardian's connection, retried until closed. `invited` is where somebody asked the daemon for safe mode."""
 
     def __init__(self, credentials: CredentialCache, cause: Cause, outage: Outage, invited: Json | None) -> None:
         self._credentials, self._cause, self._outage, self._invited = credentials, cause, outage, invited

@@ -1,4 +1,4 @@
-"""Proves an adapter with a real turn. Only a real boot shows whether dsh works."""
+"""Tests an adapter with a real turn, since only a real boot shows whether dsh works."""
 
 from collections.abc import Sequence
 
@@ -18,7 +18,7 @@ _REFUSAL = "No tool may be used in this check."
 
 
 class Trial:
-    """Implements `Host`, and allows nothing."""
+    """A test turn, and its `Host`, which allows nothing."""
 
     relayed = ""
 
@@ -28,7 +28,7 @@ class Trial:
         self._over = anyio.Event()
 
     async def run(self, adapter: Adapter, launch: Launch) -> Text | None:
-        """Raises `UserError` if the agent does not boot, and returns what is wrong with the model if it does."""
+        """Runs the turn. Raises `UserError` if the agent does not boot; otherwise returns any model failure."""
         tools = () if Capability.GATE in adapter.capabilities else None
         with anyio.move_on_after(_SECONDS):
             session = await adapter.open(SessionSpec(private_dir(launch.scratch)), self)

@@ -30,7 +30,7 @@ _EAGER_POLL = 0.2
 
 
 def run(settings: Settings, *, background: bool = False) -> None:
-    """In the background nobody else would end it, so it ends with a stop on purpose."""
+    """Runs the guardian. In the background it exits when the bot is stopped, since nothing else would end it."""
     presence = Presence(settings.state_dir)
     logs.configure(presence.log_file("guardian"), echo=not background)
     with presence.claim("guardian"):
@@ -56,7 +56,7 @@ class Watch:
         self._outage = Outage()
 
     async def serve(self) -> None:
-        """A daemon that the guardian launched ends with it."""
+        """Watches the daemon. One that the guardian launched ends with it."""
         async with anyio.create_task_group() as tasks:
             async with anyio.create_task_group() as watching:
                 watching.start_soon(self._watch, tasks, watching.cancel_scope)
@@ -144,7 +144,7 @@ class Watch:
                 write_private(self._presence.mode_file, json.dumps(shown), durable=False)
 
     async def _pause(self) -> None:
-        """The daemon's exit ends the wait at once."""
+        """Waits until the next poll, or until the daemon exits."""
         poll, life = self._limits.poll, self._state.life
         if self._daemon:
             wait = poll if life and life.served else min(poll, _EAGER_POLL)

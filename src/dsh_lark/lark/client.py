@@ -24,7 +24,7 @@ _UPDATES_PER_SECOND = 11
 
 
 class Lark:
-    """Implements `Platform`."""
+    """The client that sends messages, cards and files. Implements `Platform`."""
 
     def __init__(self, settings: Settings, secret: str) -> None:
         self.api = Api(settings, secret)
@@ -42,7 +42,7 @@ class Lark:
         return await self.send(to, "interactive", kit.addressed(card, to.scope, self.locale), key)
 
     async def send_file(self, to: Address, name: str, data: bytes, *, key: str = "") -> Sent:
-        """A picture arrives as a picture, unless the platform refuses it as one."""
+        """Sends a file. A picture goes as an image, unless the platform refuses it as one."""
         if not 0 < len(data) <= FILE_LIMIT:
             raise UserError(texts.FILE_SIZE(name=name, size=f"{len(data):,}"))
         if PurePath(name).suffix.lower() in _IMAGE_SUFFIXES and len(data) <= _IMAGE_LIMIT:
@@ -69,7 +69,7 @@ class Lark:
         return max(interval, self.entities.busy / _UPDATES_PER_SECOND) * self.api.pacer.slowdown * self.quota_slowdown
 
     async def send(self, to: Address, kind: str, content: Json, key: str = "") -> Sent:
-        """A reply whose target was recalled goes to the chat instead."""
+        """Sends a message of any kind. A reply whose target was recalled goes to the chat instead."""
         once = uuid.uuid5(uuid.NAMESPACE_OID, key) if key else uuid.uuid4()
         body, chat = {"msg_type": kind, "content": dumps(content), "uuid": once.hex}, to.scope.chat_id
         sent = None

@@ -1,4 +1,4 @@
-"""The long connection. An event is acknowledged only once the receiver has it safe."""
+"""The long connection. An event is acknowledged only once the receiver has stored it."""
 
 import base64
 import json
@@ -32,12 +32,12 @@ _KEPT_IDS = 256
 
 class Receiver(Protocol):
     async def message(self, message: Message) -> None:
-        """Returns once the message is safe, and before it is worked on. Raising asks for it to be delivered again."""
+        """Stores a message, and returns before it is worked on. Raising asks for it to be delivered again."""
 
     async def recall(self, recall: Recall) -> None: ...
 
     async def click(self, click: Click) -> Text | Card | None:
-        """Returns within 3 s: a toast, or a card to replace the clicked one."""
+        """Answers a click within 3 s, with a toast or a card to replace the clicked one."""
 
 
 class Connection:

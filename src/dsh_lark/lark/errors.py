@@ -1,4 +1,4 @@
-"""What the platform's error codes mean for us."""
+"""The platform's error codes, grouped by how they are handled."""
 
 from dsh_lark.core.platform import PlatformError, Trouble
 

@@ -19,14 +19,14 @@ _ONLY_A_RESOURCE = {"image", "file", "folder", "audio", "media", "sticker", "mer
 
 @cache
 def vendor(module: str) -> ModuleType:
-    """Part of lark-channel-sdk. Importing it takes a third of a second, so it waits until we are connected."""
+    """Imports a part of lark-channel-sdk. That takes a third of a second, so it waits until we are connected."""
     imported = importlib.import_module(f"lark_channel.{module}")
     logging.getLogger("Lark").handlers.clear()  # It writes to stdout, past our redaction.
     return imported
 
 
 def parse(envelope: Json, bot_id: str) -> Message | Click | Recall | None:
-    """None for an event that is of no use to us."""
+    """Converts a platform event. None for one that the bot ignores."""
     event = envelope.get("event") or {}
     match envelope.get("header", {}).get("event_type"):
         case "im.message.receive_v1" if event["sender"].get("sender_type") == "user":

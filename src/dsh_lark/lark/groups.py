@@ -8,7 +8,7 @@ _LINK_HOSTS = {"feishu": "applink.feishu.cn", "lark": "applink.larksuite.com"}
 
 
 async def create_group(api: Api, name: str, owner: str, key: str) -> str:
-    """Returns its id. The bot joins by itself, and the same `key` makes one group."""
+    """Creates a group and returns its id. The bot joins by itself, and the same `key` makes one group."""
     query = {"user_id_type": "open_id", "uuid": uuid.uuid5(uuid.NAMESPACE_OID, key).hex}
     body = {"name": name, "owner_id": owner, "user_id_list": [owner]}
     return str((await api.call("POST /im/v1/chats", query=query, body=body))["chat_id"])

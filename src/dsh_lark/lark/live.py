@@ -91,7 +91,7 @@ class Entities:
         self._wanted = True
 
     async def keep_spares(self) -> None:
-        """Works only at start and after a card was finished, so that an idle bot makes no call."""
+        """Creates spare cards, only at start and after a card was finished, so that an idle bot makes no call."""
         while True:
             await self._retired.until(lambda: self._wanted)
             self._wanted = False
@@ -116,11 +116,11 @@ class Entities:
 
     @property
     def busy(self) -> int:
-        """Cards written to lately."""
+        """The number of cards written to lately."""
         return sum(time.monotonic() - entity.written_at < 12 for entity in self._live)
 
     async def _create(self) -> str:
-        """Our id for a card is the entity's, and the time that it was made."""
+        """Creates an entity. Returns our id for it: the platform's id and the time that it was made."""
         data = dumps(kit.addressed(placeholder(), Scope(""), self.locale))
         made = await self.api.call("POST /cardkit/v1/cards", body={"type": "card_json", "data": data})
         return f"{made['card_id']}@{int(time.time())}"

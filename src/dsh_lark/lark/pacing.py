@@ -36,5 +36,5 @@ class Pacer:
 
     @property
     def slowdown(self) -> int:
-        """Doubles with each refusal for rate, until a minute passes without one."""
+        """The factor on update intervals. It doubles with each rate-limit error, until a minute passes without one."""
         return self._slowdown if time.monotonic() - self._throttled_at < _CALM_AFTER else 1

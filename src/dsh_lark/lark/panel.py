@@ -13,7 +13,7 @@ _DESCRIPTION_LIMIT = 100
 
 
 async def sync_panel(api: Api, wanted: Mapping[str, Text], retired: Collection[str], locale: Locale) -> None:
-    """Changes only what differs. Entries that someone else added stay."""
+    """Updates the panel's entries that differ. Those that someone else added stay."""
     listed = {item["command"]: item for item in (await api.call(f"GET {_COMMANDS}")).get("items") or ()}
     for name in listed.keys() & retired:
         await api.call(f"DELETE {_COMMANDS}/{{}}", listed[name]["command_id"])

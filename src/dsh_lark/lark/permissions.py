@@ -1,4 +1,4 @@
-"""What the app must be granted, and what is lost without the rest."""
+"""The app's required permissions, and the features that need the optional ones."""
 
 from dsh_lark.core.text import Text
 from dsh_lark.lark import texts

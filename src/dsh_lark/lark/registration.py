@@ -19,7 +19,7 @@ class Registered:
 
 
 def register(settings: Settings, show_link: Callable[[str], None]) -> Registered:
-    """Blocks until somebody scans the code, or it expires."""
+    """Creates an app. Blocks until somebody scans the QR code, or it expires."""
     from lark_oapi.scene.registration import register_app
 
     addons = {

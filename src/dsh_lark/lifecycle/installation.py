@@ -22,7 +22,7 @@ _INSTALL_SECONDS = 1800
 
 
 class Installation:
-    """The earlier copy is kept as files, since its source may have changed or be out of reach."""
+    """The installed copy. The previous one is kept as files, since its source may have changed or be unreachable."""
 
     def __init__(self) -> None:
         self._site = Path(str(distribution(NAME).locate_file("")))

@@ -13,7 +13,7 @@ from dsh_lark.system.files import private_dir
 
 @contextmanager
 def connection_lock(path: Path, wait: float = 0) -> Iterator[None]:
-    """The platform hands each event to one connection at random, so a second one would take a share of them."""
+    """An app's lock. The platform hands each event to one connection at random, so a second one would take some."""
     private_dir(path.parent)
     try:
         held = FileLock(path, mode=0o600).acquire(timeout=wait)

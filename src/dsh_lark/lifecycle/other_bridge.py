@@ -17,7 +17,7 @@ _FRESH_SECONDS = 30
 
 
 def find_other_bridge(heartbeat_file: Path) -> Text | None:
-    """Run as a dsh plugin, it has no process of its own, and only its heartbeat gives it away."""
+    """Looks for a running dsh-lark-bot. As a dsh plugin it has no process, and is found only by its heartbeat."""
     beat = read_note(heartbeat_file)
     is_theirs = beat and "connected" not in beat and time.time() - heartbeat_file.stat().st_mtime < _FRESH_SECONDS
     for process in psutil.process_iter():

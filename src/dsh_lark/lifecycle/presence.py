@@ -27,7 +27,7 @@ _TAIL_BYTES = 2**20
 
 
 class Presence:
-    """A part holds a lock while it runs, so a reboot or a reused pid cannot make it look alive."""
+    """The run state of the daemon and guardian. Each holds a lock, so a reboot or reused pid cannot mislead."""
 
     def __init__(self, state_dir: Path) -> None:
         self.folder = state_dir / "run"
@@ -64,7 +64,7 @@ class Presence:
         return None
 
     def ask(self, requested_mode: RequestedMode, **details: object) -> None:
-        """`stop` stands until something else is asked. The guardian takes the others away once it has acted."""
+        """Records a request for the guardian. `stop` stays until the next one; the others are removed once done."""
         if requested_mode:
             write_private(self._wish_file, json.dumps({"wish": requested_mode, **details}))
         else:
@@ -108,7 +108,7 @@ class Presence:
 
 
 def read_note(path: Path) -> Json:
-    """One that is missing or damaged says nothing."""
+    """Reads a small JSON file. Empty if it is missing or damaged."""
     try:
         note = json.loads(path.read_bytes())
     except (OSError, ValueError):
@@ -126,7 +126,7 @@ def has_ended(process: psutil.Process, wait: float = 0) -> bool:
 
 
 def end(process: psutil.Process, grace: float = FAREWELL_SECONDS) -> None:
-    """Blocks. psutil refuses to signal a process whose pid has been reused."""
+    """Terminates a process, and kills it after `grace`. It blocks. psutil never signals a reused pid."""
     with suppress(psutil.NoSuchProcess):
         if grace:
             process.terminate()
@@ -139,7 +139,7 @@ def end(process: psutil.Process, grace: float = FAREWELL_SECONDS) -> None:
 
 
 def disown() -> None:
-    """Started from an agent's shell, we would be killed with that agent. Only a new image loses its mark."""
+    """Restarts this process without an agent's owner variable, which would get it killed with that agent."""
     if os.environ.pop(OWNER_VARIABLE, ""):
         os.execv(sys.executable, [sys.executable, *sys.orig_argv[1:]])
 

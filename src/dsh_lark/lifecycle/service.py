@@ -100,7 +100,7 @@ def _launch_agent(name: str, argv: Argv, path: str) -> Service:
 
 
 def _task(name: str, argv: Argv, file: Path) -> Service:
-    """A logon trigger needs no admin rights as long as it names the user."""
+    """The Windows scheduled task. Its logon trigger needs no admin rights as long as it names the user."""
     user = escape(getpass.getuser())
     task = f"""\
 <?xml version="1.0" encoding="UTF-16"?>

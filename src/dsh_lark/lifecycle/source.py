@@ -32,7 +32,7 @@ class Offer:
 
 
 def newest(registry: str) -> Offer:
-    """Reads what the installer recorded. It records nothing for a package from an index."""
+    """The newest version at the source that the installer recorded. With no record, the source is an index."""
     origin = json.loads(distribution(NAME).read_text("direct_url.json") or "{}")
     if not origin:
         return _in_index(registry)
@@ -58,7 +58,7 @@ def named(spec: str) -> Offer:
 
 
 def _requirement(url: str) -> tuple[str]:
-    """The name makes the installer refuse another project. Older pips reject `name @ git+file://…`."""
+    """A named requirement, so that the installer refuses another project. Older pips reject `name @ git+file://…`."""
     return (f"{url}#egg={NAME}" if url.startswith("git+file:") else f"{NAME} @ {url}",)
 
 

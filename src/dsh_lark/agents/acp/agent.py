@@ -49,7 +49,7 @@ class Agent:
         return self._offers.get("sessionCapabilities", {}).get(action) is not None
 
     async def initialize(self) -> None:
-        """We offer no files or terminal of our own, so the agent uses its own."""
+        """Does the handshake. We offer no files or terminal, so the agent uses its own."""
         await self._tasks.start(self._tools.serve)
         reply = await self._wire.request(
             "initialize",
@@ -62,7 +62,7 @@ class Agent:
         self._offers = reply.get("agentCapabilities") or {}
 
     async def listen(self) -> None:
-        """Returns when the process closes its output."""
+        """Handles the agent's messages until the process closes its output."""
         try:
             await self._wire.serve()
         finally:
@@ -88,7 +88,7 @@ class Agent:
             raise
 
     def _release(self, session: AcpSession) -> bool:
-        """Whether the agent still has it open."""
+        """Forgets a session. Returns whether the agent still has it open."""
         self._tools.dismiss(session.servers)
         return self._sessions.get(session.id) is session and bool(self._sessions.pop(session.id)) and self.is_open
 
@@ -108,7 +108,7 @@ class Agent:
         return reply
 
     async def _reopen(self, spec: SessionSpec, servers: list[Json]) -> Json:
-        """The history that `session/load` replays goes unheard, since the session is not yet listed."""
+        """Opens a stored session. The history that `session/load` replays is dropped, as it is not yet listed."""
         if not self._reopens:
             raise errors.unusable("missing")
         try:

@@ -24,7 +24,7 @@ _PROGRESS_SECONDS = 20
 
 
 class ToolServer:
-    """A connection begins with a session's token, which alone decides whose chat the tools act in."""
+    """The MCP server for chat tools. A connection begins with a session's token, which alone decides the chat."""
 
     def __init__(self, tools: Sequence[ToolSpec]) -> None:
         self._tools = tools
@@ -38,7 +38,7 @@ class ToolServer:
             await listener.serve(self._attend)
 
     def admit(self, host: Host) -> list[Json]:
-        """Returns the session's `mcpServers`."""
+        """Gives a session a token. Returns its `mcpServers`."""
         if not self._tools:
             return []
         token = secrets.token_hex(_TOKEN_LENGTH // 2)
@@ -88,7 +88,7 @@ class ToolServer:
 
 async def _call(wire: Wire, host: Host, params: Json) -> Json:
     async def report_progress(token: object) -> None:
-        """It keeps the client's timer from ending a wait for a person."""
+        """Sends progress notifications, so that the client does not time out while a person decides."""
         for count in itertools.count(1):
             await anyio.sleep(_PROGRESS_SECONDS)
             await wire.notify("notifications/progress", progressToken=token, progress=count)

@@ -136,7 +136,7 @@ class AcpSession(Session):
                 self.died()
 
     async def _follow_unprompted(self, turn: Updates) -> None:
-        """ACP marks the end only of a turn that was prompted. This one ends with a reply that nothing follows."""
+        """Ends a turn that the agent began, once nothing follows a reply. ACP marks only a prompted turn's end."""
         while turn is self._turn and not (self._muted or self._failure):
             heard = self._heard
             if not await self._changed.until(
@@ -147,7 +147,7 @@ class AcpSession(Session):
         self._end(turn, self._failure or ev.Ended("done"))
 
     async def _permit(self, fields: Json, offered: Sequence[Json]) -> Json | None:
-        """Our "allow" may stand only for a choice that lasts once. Any other offer is put as the agent made it."""
+        """Asks for permission: as an approval if one option allows once, and otherwise as a question."""
         if self._muted or not self._turn:
             return None
         call = self._turn.to_approve(fields)
@@ -165,7 +165,7 @@ class AcpSession(Session):
         return None
 
     async def _choose(self, route: Route) -> None:
-        """A session keeps its last model, so the default has to be chosen too."""
+        """Sets the model and effort. A session keeps its last ones, so the default has to be set too."""
         if not option(self._config, "model"):
             return
         defaults = await self._agent.defaults()

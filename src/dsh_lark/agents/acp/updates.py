@@ -94,7 +94,7 @@ class Updates:
 
 
 def _name(call: Json) -> str:
-    """Groups see a tool's name but not its data, and a title such as a whole command line is data."""
+    """A tool's name that groups may see. A title such as a whole command line is data, so its kind is used."""
     title = call.get("title", "")
     return clip(title, 64) if re.fullmatch(r"[\w-]+", title) else str(call.get("kind", "tool"))
 
@@ -109,13 +109,13 @@ def option(options: Sequence[Json], category: str) -> Json:
 
 
 def values(selector: Json) -> list[str]:
-    """What it offers, the current one first."""
+    """A selector's values, the current one first."""
     offered = [item["value"] for entry in selector.get("options", ()) for item in entry.get("options", [entry])]
     return sorted(offered, key=lambda value: value != selector["currentValue"])
 
 
 def model_of(value: str) -> Model:
-    """dsh's values are a provider and a model, as JSON. Another agent's are opaque."""
+    """Parses a selector's value. dsh's is a provider and a model as JSON; another agent's is opaque."""
     with suppress(ValueError):
         match json.loads(value):
             case [str(provider), str(model)]:

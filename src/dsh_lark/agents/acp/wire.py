@@ -30,7 +30,7 @@ class Wire:
         self._connection = Connection(self._handle, self, listening=False)
 
     async def serve(self) -> None:
-        """Returns when the other side closes its output."""
+        """Handles messages until the other side closes its output."""
         try:
             await self._connection.main_loop()
         finally:

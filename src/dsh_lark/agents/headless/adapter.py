@@ -45,7 +45,7 @@ class HeadlessAdapter(Adapter):
 
 
 class HeadlessSession(Session):
-    """dsh names a session only during its first turn, so ours has an id of its own, and a file that holds dsh's."""
+    """A session with an id of its own. dsh assigns its id only during the first turn, and a file holds that."""
 
     def __init__(self, launch: Launch, spec: SessionSpec, host: Host) -> None:
         self.id = spec.id or f"headless-{uuid.uuid4()}"
@@ -57,7 +57,7 @@ class HeadlessSession(Session):
         self._running = anyio.Lock()
 
     def find(self) -> None:
-        """Another adapter's session counts as missing: the permission stored in it would override each turn's."""
+        """Loads dsh's id. Another adapter's session counts as missing: its permission would override each turn's."""
         with suppress(FileNotFoundError):
             self._dsh_id = self._pointer.read_text()
         if not (self._dsh_id and self._launch.session_folders(self._dsh_id)):
@@ -108,7 +108,7 @@ class HeadlessSession(Session):
         ]
 
     async def _follow(self, child: Child, text: str) -> ev.Ended:
-        """The exit code says nothing: a dsh that is told to end exits with 0 and a partial answer."""
+        """Runs the turn and returns its ending. The exit code is ignored: a terminated dsh also exits with 0."""
         output = Output()
         with suppress(anyio.BrokenResourceError, OSError):
             await child.stdin.send(text.encode(errors="replace"))

@@ -10,7 +10,7 @@ from dsh_lark.dsh import errors, translate
 
 
 class Output:
-    """One process may run several turns, for subagents that report back. Only its last one gives the ending."""
+    """The parser of one process's output. Subagents that report back add turns; the last one gives the ending."""
 
     def __init__(self) -> None:
         self.started = False
@@ -48,7 +48,7 @@ class Output:
                 self.ending = ev.Ended("failed", texts.HEALS_NEXT_TURN if self.log_is_corrupt else error.text)
 
     def _text(self, text: str) -> Iterator[ev.AgentEvent]:
-        """A reply stays a draft until the next: these lines are cut at 8 KiB, and `final` has the last one whole."""
+        """Adds text to the draft reply. These lines are cut at 8 KiB, and `final` has the last reply whole."""
         if self._step_is_new:
             yield ev.FinalText(self._draft)
             self._draft, self._step_is_new = "", False

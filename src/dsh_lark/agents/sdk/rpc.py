@@ -57,7 +57,7 @@ class Peer:
         return result
 
     async def _wait(self, answered: Callable[[], object]) -> None:
-        """A request may take long, but a dsh that answers not even a ping is hung, and is killed to be restarted."""
+        """Waits for a reply. A dsh that does not even answer pings is hung, and is killed to be restarted."""
         unanswered = 0
         while True:
             heard = self._lines_read
@@ -70,7 +70,7 @@ class Peer:
             await self._write({"id": 0, "method": "ping", "params": {}})
 
     async def read(self) -> None:
-        """Returns when the process closes its output."""
+        """Handles messages until the process closes its output."""
         async with anyio.create_task_group() as answers:
             try:
                 async for line in self._child.lines():

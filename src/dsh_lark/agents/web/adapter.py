@@ -39,7 +39,7 @@ def create(settings: Settings, launch: Launch, tools: Sequence[ToolSpec]) -> Ada
 
 
 def server_command(launch: Launch, overlay: Sequence[Json] = (), port: int = 0) -> Command:
-    """With its default model in the overlay, one session's choice cannot become everybody's."""
+    """The command for a web server. Its default model is in the overlay, so that a session cannot change it."""
     rows = [*launch.model_rows(), *([] if launch.program else [_PAGE_REPAIR]), *overlay]
     arguments = ["--no-open", "--host", "127.0.0.1", "--port", str(port)]
     return launch.command(launch.profile or "web", rows, arguments, shared=True)
@@ -92,7 +92,7 @@ class WebAdapter(Adapter):
         return session
 
     async def models(self) -> Sequence[Model]:
-        """The catalogue does not say which models take images; one that does not refuses them harmlessly."""
+        """The server's models. All are marked as taking images: it does not say, and a refusal is harmless."""
         catalogue = await (await self._supervisor.ready()).call("session/modelCatalog")
         default = self._server.default_route
         efforts: dict[tuple[str, str], tuple[str, ...]] = {(default.provider, default.model): ()}
@@ -147,7 +147,7 @@ class WebAdapter(Adapter):
             await anyio.sleep(0.2)  # If the process has ended, that is noticed first.
 
     async def _connect(self, entry: login.Login) -> None:
-        """Returns when the connection ends."""
+        """Connects, and follows the sessions until the connection ends."""
         async with Link.open(entry) as link:
             await self._server.survey(link)
             async with anyio.create_task_group() as self._followers:
@@ -174,7 +174,7 @@ class WebAdapter(Adapter):
             session.lost(reason)
 
     async def _call_tool(self, _method: str, params: Json) -> Json:
-        """dsh itself names the calling session, which decides the chat."""
+        """Runs a chat tool. dsh itself names the calling session, which decides the chat."""
         session = self._sessions.get(self._server.root_of(params["sessionId"]))
         if not (session and session.alive and session.feed.reaches_chat):
             raise UserError(texts.NOT_IN_A_CHAT)

@@ -48,7 +48,7 @@ class Link:
             yield cls(login.base, http, socket)
 
     async def read(self) -> None:
-        """Returns when the socket closes, which ends every stream."""
+        """Passes frames to their streams until the socket closes, which ends every stream."""
         try:
             with suppress(ConnectionClosed):
                 async for frame in self._socket:

@@ -1,4 +1,4 @@
-"""Getting into a dsh web server. Its token and cookie each grant all that its owner can do, so both are secrets."""
+"""Logging in to a dsh web server. Its token and cookie each grant all that its owner can do, so both are secrets."""
 
 import json
 import re
@@ -35,7 +35,7 @@ def base_of(address: str) -> str:
 
 
 def exchange(address: str) -> Login | None:
-    """None if the address has no token, or the server does not know it. It blocks."""
+    """Exchanges an address's token for a cookie. None if it has no valid token. It blocks."""
     base = base_of(address)
     if not (tokens := parse_qs(urlsplit(address).query).get("token")):
         return None
@@ -50,7 +50,7 @@ def exchange(address: str) -> Login | None:
 
 
 def keep(settings: Settings, login: Login) -> None:
-    """The cookie outlives a restart of the server, which the token does not."""
+    """Stores the cookie, which outlives a restart of the server. The token does not."""
     Secrets(settings).set(_LOGIN, json.dumps(asdict(login)))
 
 

@@ -28,7 +28,7 @@ class Prompts:
         self._question: Json | None = None
 
     def put_new(self) -> None:
-        """For a turn that the chat does not see we stay silent, and leave the request to the browser."""
+        """Shows new requests in the chat. Those of a turn that the chat does not see are left to the browser."""
         for event_id, item in self._server.requests.items() if self._feed.shown else ():
             call_id = item["request"].get("callId")
             # The call's arguments come by another stream, and the card must have them.
@@ -44,7 +44,7 @@ class Prompts:
             known.clear()
 
     def logged(self, event: Json) -> None:
-        """The log, not the button that was pressed, says what was decided."""
+        """Takes decisions from the session's log, since the browser may have answered before the chat."""
         data = event.get("data") or {}
         match event["type"]:
             case "approval/asked":

@@ -27,7 +27,7 @@ class Server:
         return await (await self.supervisor.ready()).call(method, **args)
 
     async def survey(self, link: Link) -> None:
-        """A new connection hears again of each open request, but not of what is running."""
+        """Reloads the running sessions and default model for a new connection. dsh resends open requests by itself."""
         self.requests.clear()
         self._running.clear()
         for summary in (await link.call("session/list", _request={}))["items"]:

@@ -42,7 +42,7 @@ class WebSession(Session):
         self._changed = Signal()
 
     async def start(self) -> None:
-        """Waits for the history, and ends what an earlier daemon left: the ledger accounts for that."""
+        """Waits for the history, and stops any turn that an earlier daemon left. The job ledger reports that one."""
         await self._changed.until(lambda: self._is_current or self._failure)
         if self._failure:
             raise self._failure
@@ -65,7 +65,7 @@ class WebSession(Session):
             raise
 
     async def steer(self, prompt: Prompt, taken: Callable[[], Awaitable[None]]) -> None:
-        """Queued first, it is safe with the server and still unseen by the model when `taken` runs."""
+        """Adds to the running turn. The prompt is queued first, so it is stored but unseen when `taken` runs."""
         request_id = await self._queue(prompt)
         await taken()
         with suppress(UserError):  # The turn is over, so it runs as the next one.
@@ -78,7 +78,7 @@ class WebSession(Session):
         return await self._execute(line)
 
     async def stop(self) -> None:
-        """Ending a job or a subagent wakes the agent, so it takes a few rounds."""
+        """Stops the turn, its jobs and subagents. Ending one of those wakes the agent, so it takes a few rounds."""
         feed = self.feed
         is_browsers = feed.running and not (feed.ours or feed.shown)
         feed.expecting = feed.shown = False
@@ -108,7 +108,7 @@ class WebSession(Session):
         return bool(link and link.is_open and (self.feed.running or await self._server.background_work(self.id)))
 
     def lost(self, reason: Text) -> None:
-        """The server is gone, and with it the turn that the chat waits for."""
+        """Ends the chat's turn as interrupted, when the server is gone."""
         feed = self.feed
         if feed.shown or feed.expecting:
             feed.shown = feed.expecting = False
@@ -118,7 +118,7 @@ class WebSession(Session):
         self.prompts.withdraw()
 
     async def follow(self, link: Link) -> None:
-        """Runs for as long as the connection does."""
+        """Reads the session's events for as long as the connection lasts."""
         request = {"address": self._address, "assistantStream": True, "maxMessages": 1}
         with anyio.CancelScope() as self._following, contained("session_not_followed"):
             try:
@@ -173,7 +173,7 @@ class WebSession(Session):
                 self._later(self._lower)
 
     async def _prepare(self, options: Options) -> None:
-        """A browser's turn keeps its own permission and model, so ours waits for it."""
+        """Sets the permission and model. It waits for a browser's turn first, which keeps its own."""
         feed = self.feed
         await self._state()
         if feed.running and not feed.shown:
@@ -232,7 +232,7 @@ class WebSession(Session):
         return str(ran["result"].get("text", ""))
 
     async def _clear_inbox(self, unwanted: Callable[[Json], bool]) -> Json:
-        """Returns the state that it found."""
+        """Removes the unwanted queued messages. Returns the session's state from before."""
         state = await self._state()
         inbox = state["inbox"]
         for item in filter(unwanted, [*inbox["next-turn"], *inbox["next-step"]]):
@@ -241,7 +241,7 @@ class WebSession(Session):
         return state
 
     async def _state(self) -> Json:
-        """Also waits until the feed has come as far."""
+        """Fetches the session's state, and waits until the feed has caught up with it."""
         if not (state := await self._call("session/projections")):
             self.alive = False
             raise errors.unusable("missing")

@@ -57,7 +57,7 @@ class Events:
             await socket.close(code=1012)
 
     def go_half_open(self) -> None:
-        """The present sockets stay open, but carry no more frames."""
+        """Simulates a dead connection: the present sockets stay open, but carry no more frames."""
         self._deaf.update(self.sockets)
 
     def say(
@@ -73,7 +73,7 @@ class Events:
         age: float = 0,
         deliver: bool = True,
     ) -> Post:
-        """The nth id in `mentions` is `@_user_n` in the content."""
+        """Sends a person's message. The nth id in `mentions` is `@_user_n` in the content."""
         names = {**chat.members, BOT_ID: "dsh-lark"}
         post = Post(chat, sender, kind, {"text": content} if isinstance(content, str) else content)
         # People cannot send twice in one millisecond, but a test can.
@@ -109,7 +109,7 @@ class Events:
         )
 
     async def click(self, post: Post, button: Json, sender: str, form: Json | None = None) -> Json | None:
-        """The bot's answer, or None if it gave none in time."""
+        """Presses a button. Returns the bot's answer, or None if it gave none in time."""
         action = {
             "tag": "button",
             "value": button["behaviors"][0]["value"],

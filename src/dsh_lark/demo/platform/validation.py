@@ -101,7 +101,7 @@ def live_tags(markdown: str) -> list[str]:
 
 
 def _check_component(node: Json, parents: tuple[str, ...]) -> int:
-    """Returns how many tables it holds."""
+    """Validates a component. Returns how many tables it holds."""
     tag = node["tag"]
     if tag not in _PROPERTIES:
         raise Refusal(200861, f"unsupported tag {tag}")

@@ -69,12 +69,12 @@ class Post:
 
     @property
     def buttons(self) -> dict[str, Json]:
-        """By label; the first, where several share one."""
+        """The buttons by label; the first, where several share one."""
         found = [node for node, _ in walk(self.card) if node["tag"] == "button"]
         return {node["text"]["content"]: node for node in reversed(found)}
 
     def item(self, upper: str = "") -> Json:
-        """As the message API returns it."""
+        """The post as the message API returns it."""
         is_bot = self.sender == BOT_ID
         optional = {
             "parent_id": self.parent_id,
