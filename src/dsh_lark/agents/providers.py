@@ -40,15 +40,8 @@ def _provider(name: str, provider: Provider) -> Json:
 
 
 def _model(model: str, entry: ModelEntry) -> Json:
-    return _given(
-        {
-            "id": model,
-            "input": entry.images and ["text", "image"],
-            "reasoningEfforts": entry.reasoning and _EFFORTS,
-            "contextWindow": entry.context,
-            "maxTokens": entry.max_tokens,
-        }
-    )
+    abilities = {"input": entry.images and ["text", "image"], "reasoningEfforts": entry.reasoning and _EFFORTS}
+    return _given({"id": model, **abilities, "contextWindow": entry.context, "maxTokens": entry.max_tokens})
 
 
 def _given(fields: Json) -> Json:

@@ -158,14 +158,10 @@ def doctor(settings: "Settings", as_json: bool) -> None:
     findings = anyio.run(Doctor(control).examine)
     is_well = all(finding.status != "fail" for finding in findings)
     if as_json:
-        checks = [
-            {
-                "name": finding.name,
-                "status": finding.status,
-                "detail": {"zh": redact(finding.text.plain("zh")), "en": redact(finding.text.plain("en"))},
-            }
-            for finding in findings
-        ]
+        checks = []
+        for finding in findings:
+            detail = {"zh": redact(finding.text.plain("zh")), "en": redact(finding.text.plain("en"))}
+            checks.append({"name": finding.name, "status": finding.status, "detail": detail})
         click.echo(json.dumps({"ok": is_well, "checks": checks}, indent=2))
     else:
         for finding in findings:

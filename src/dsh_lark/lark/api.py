@@ -89,9 +89,8 @@ class Api:
                 content: dict[str, Any] = (
                     {"data": fields, "files": {upload[0]: upload[1:]}, "timeout": 120} if upload else {"json": fields}
                 )
-                reply = self._read(
-                    route, await self.http.send(await self._request(route, ids, params=query, **content))
-                )
+                request = await self._request(route, ids, params=query, **content)
+                reply = self._read(route, await self.http.send(request))
         self.calls += 1
         data: Json = reply.get("data") or reply
         return data
@@ -114,10 +113,8 @@ class Api:
                 await response.aclose()
 
     async def socket_endpoint(self) -> Json:
-        data: Json = (await self._open("/callback/ws/endpoint", {"AppID": self._app_id, "AppSecret": self._secret}))[
-            "data"
-        ]
-        return data
+        reply = await self._open("/callback/ws/endpoint", {"AppID": self._app_id, "AppSecret": self._secret})
+        return dict(reply["data"])
 
     async def token(self) -> str:
         # Wall time, because the monotonic clock stands still while the machine sleeps.
@@ -138,9 +135,8 @@ class Api:
     async def _request(self, route: str, ids: tuple[str, ...], **content: Any) -> httpx.Request:
         method, path = route.split()
         path = "/open-apis" + path.format(*(quote(part, safe="") for part in ids))
-        return self.http.build_request(
-            method, path, headers={"Authorization": f"Bearer {await self.token()}"}, **content
-        )
+        headers = {"Authorization": f"Bearer {await self.token()}"}
+        return self.http.build_request(method, path, headers=headers, **content)
 
     def _read(self, route: str, response: httpx.Response) -> Json:
         try:
@@ -150,18 +146,12 @@ class Api:
             raise PlatformError("transient", response.status_code, "the reply is not the platform's JSON") from None
         if code == 0 and response.is_success:
             return reply
-        log.warning(
-            "platform_refused",
-            route=route,
-            code=code,
-            detail=reply.get("msg"),
-            log_id=response.headers.get("x-tt-logid"),
-        )
+        log_id = response.headers.get("x-tt-logid")
+        log.warning("platform_refused", route=route, code=code, detail=reply.get("msg"), log_id=log_id)
         if code in errors.TOKEN_REJECTED:
             self._token_expires = 0
         if code in errors.THROTTLED:
             self.pacer.throttled()
         reset = response.headers.get("x-ogw-ratelimit-reset", "")
-        raise errors.classify(
-            response.status_code, code, str(reply.get("msg", "")), int(reset) if reset.isdecimal() else 0
-        )
+        retry_after = int(reset) if reset.isdecimal() else 0
+        raise errors.classify(response.status_code, code, str(reply.get("msg", "")), retry_after)

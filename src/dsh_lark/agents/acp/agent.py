@@ -51,12 +51,8 @@ class Agent:
     async def initialize(self) -> None:
         """Does the handshake. We offer no files or terminal, so the agent uses its own."""
         await self._tasks.start(self._tools.serve)
-        reply = await self._wire.request(
-            "initialize",
-            protocolVersion=_PROTOCOL,
-            clientCapabilities={},
-            clientInfo={"name": "dsh-lark", "version": __version__},
-        )
+        client = {"clientCapabilities": {}, "clientInfo": {"name": "dsh-lark", "version": __version__}}
+        reply = await self._wire.request("initialize", protocolVersion=_PROTOCOL, **client)
         if reply["protocolVersion"] != _PROTOCOL:
             raise UserError(texts.OTHER_PROTOCOL(theirs=reply["protocolVersion"], ours=_PROTOCOL))
         self._offers = reply.get("agentCapabilities") or {}

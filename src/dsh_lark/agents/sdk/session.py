@@ -82,9 +82,8 @@ class SdkSession(Session):
                 self._calls[call.id] = call  # A workflow's calls have no event of their own.
             return asdict(ruling)
         if method == "approval":
-            return {
-                "allowed": await self.host.approve(self._calls.get(call.id, call), translate.approval_reason(params))
-            }
+            reason = translate.approval_reason(params)
+            return {"allowed": await self.host.approve(self._calls.get(call.id, call), reason)}
         return {"text": await self.host.call_tool(call.name, call.arguments)}
 
     async def _send(self, prompt: Prompt, **params: object) -> None:

@@ -55,13 +55,10 @@ class Server:
     async def background_work(self, root: str) -> list[tuple[str, Json]]:
         """The calls that would end a session's running subagents and jobs."""
         helpers = list(self._helpers(root))
-        calls: list[tuple[str, Json]] = [
-            (
-                "subagents/interruptByParent",
-                {"childSessionId": child, "parentSessionId": self._parents[child], "mode": "continuable"},
-            )
-            for child in helpers
-        ]
+        calls: list[tuple[str, Json]] = []
+        for child in helpers:
+            arguments = {"childSessionId": child, "parentSessionId": self._parents[child], "mode": "continuable"}
+            calls.append(("subagents/interruptByParent", arguments))
         link = await self.supervisor.ready()
         for owner in (root, *helpers):
             with suppress(UserError):
