@@ -15,7 +15,7 @@ def keys(catalogue: Catalogue, environment: Mapping[str, str], built_in_key: str
 
 
 def overlay(catalogue: Catalogue, variables: Mapping[str, str]) -> list[Json]:
-    """A row replaces dsh's own whole, so there is none unless something is stored."""
+    """Overlay rows for the stored providers. A row replaces dsh's own whole, so there is none by default."""
     built_in = {
         "baseURL": catalogue.providers[BUILT_IN].base_url,
         "apiKeyEnv": key_variable(BUILT_IN) in variables and key_variable(BUILT_IN),
@@ -40,15 +40,8 @@ def _provider(name: str, provider: Provider) -> Json:
 
 
 def _model(model: str, entry: ModelEntry) -> Json:
-    return _given(
-        {
-            "id": model,
-            "input": entry.images and ["text", "image"],
-            "reasoningEfforts": entry.reasoning and _EFFORTS,
-            "contextWindow": entry.context,
-            "maxTokens": entry.max_tokens,
-        }
-    )
+    abilities = {"input": entry.images and ["text", "image"], "reasoningEfforts": entry.reasoning and _EFFORTS}
+    return _given({"id": model, **abilities, "contextWindow": entry.context, "maxTokens": entry.max_tokens})
 
 
 def _given(fields: Json) -> Json:

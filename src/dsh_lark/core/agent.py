@@ -17,10 +17,8 @@ PermissionMode = Literal["read-only", "workspace-write", "full"]
 
 
 class Capability(StrEnum):
-    STREAMING = "streaming"
     STEER = "steer"
     APPROVALS = "approvals"
-    QUESTIONS = "questions"
     GATE = "gate"
     """Every tool call, a subagent's too, passes `Host.gate` first."""
     PERMISSIONS = "permissions"
@@ -29,7 +27,6 @@ class Capability(StrEnum):
     PERSONA = "persona"
     FORK = "fork"
     COMMANDS = "commands"
-    HOST_TOOLS = "host-tools"
     SHARED_SESSIONS = "shared-sessions"
     CONFINEMENT = "confinement"
     """It runs a dsh that we launch, which applies `Session.confine`."""
@@ -37,7 +34,9 @@ class Capability(StrEnum):
 
 def unsupported(capability: Capability) -> UserError:
     adapter = "web" if capability is Capability.SHARED_SESSIONS else "sdk"
-    return UserError(texts.UNSUPPORTED(capability=capability.value, adapter=adapter))
+    named = {Capability.MODELS: texts.MODEL_CHOICE, Capability.PERMISSIONS: texts.PERMISSION_CHOICE}
+    what = texts.THIS_ROLE if capability in (Capability.GATE, Capability.PERSONA) else named.get(capability)
+    return UserError(texts.UNSUPPORTED(what=what or texts.THIS_FEATURE, adapter=adapter))
 
 
 @dataclass(frozen=True, slots=True)

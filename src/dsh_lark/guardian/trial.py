@@ -1,4 +1,4 @@
-"""Proves an adapter with a real turn. Only a real boot shows whether dsh works."""
+"""Tests an adapter with a real turn, since only a real boot shows whether dsh works."""
 
 from collections.abc import Sequence
 
@@ -8,7 +8,7 @@ from dsh_lark.core import events as ev
 from dsh_lark.core.agent import Adapter, Answer, Capability, Options, Origin, Prompt, Question, Ruling, SessionSpec
 from dsh_lark.core.chat import Json
 from dsh_lark.core.text import Text, UserError
-from dsh_lark.dsh import translate
+from dsh_lark.dsh import errors
 from dsh_lark.dsh.launch import Launch
 from dsh_lark.guardian import texts
 from dsh_lark.system.files import private_dir
@@ -18,7 +18,7 @@ _REFUSAL = "No tool may be used in this check."
 
 
 class Trial:
-    """Implements `Host`, and allows nothing."""
+    """A test turn, and its `Host`, which allows nothing."""
 
     relayed = ""
 
@@ -28,7 +28,7 @@ class Trial:
         self._over = anyio.Event()
 
     async def run(self, adapter: Adapter, launch: Launch) -> Text | None:
-        """Raises `UserError` if the agent does not boot, and returns what is wrong with the model if it does."""
+        """Runs the turn. Raises `UserError` if the agent does not boot; otherwise returns any model failure."""
         tools = () if Capability.GATE in adapter.capabilities else None
         with anyio.move_on_after(_SECONDS):
             session = await adapter.open(SessionSpec(private_dir(launch.scratch)), self)
@@ -45,7 +45,7 @@ class Trial:
         if isinstance(event, ev.Ended | ev.Retry) and not self._over.is_set():
             self._over.set()
             if isinstance(event, ev.Retry):
-                self._failure = translate.failure(event.code, event.code)
+                self._failure = errors.failure(event.code, event.code)
             else:
                 self._failure = None if event.outcome == "done" else event.reason or self._failure
 

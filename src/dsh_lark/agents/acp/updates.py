@@ -9,7 +9,7 @@ from dsh_lark.core import events as ev
 from dsh_lark.core.agent import Model
 from dsh_lark.core.chat import Json
 from dsh_lark.core.text import UserError, clip
-from dsh_lark.dsh import texts, translate
+from dsh_lark.dsh import errors, texts, translate
 
 _AUTH_REQUIRED = -32000
 ENDINGS = {
@@ -26,7 +26,7 @@ class Refused(UserError):
     def __init__(self, code: int, message: str, data: object) -> None:
         self.needs_login = code == _AUTH_REQUIRED
         self.detail = f"{message} {json.dumps(data, ensure_ascii=False)}" if data else message
-        super().__init__(translate.failure("LOGIN" if self.needs_login else "ACP", self.detail))
+        super().__init__(errors.failure("LOGIN" if self.needs_login else "ACP", self.detail))
 
 
 class Updates:
@@ -94,7 +94,7 @@ class Updates:
 
 
 def _name(call: Json) -> str:
-    """Groups see a tool's name but not its data, and a title such as a whole command line is data."""
+    """A tool's name that groups may see. A title such as a whole command line is data, so its kind is used."""
     title = call.get("title", "")
     return clip(title, 64) if re.fullmatch(r"[\w-]+", title) else str(call.get("kind", "tool"))
 
@@ -109,13 +109,13 @@ def option(options: Sequence[Json], category: str) -> Json:
 
 
 def values(selector: Json) -> list[str]:
-    """What it offers, the current one first."""
+    """A selector's values, the current one first."""
     offered = [item["value"] for entry in selector.get("options", ()) for item in entry.get("options", [entry])]
     return sorted(offered, key=lambda value: value != selector["currentValue"])
 
 
 def model_of(value: str) -> Model:
-    """dsh's values are a provider and a model, as JSON. Another agent's are opaque."""
+    """Parses a selector's value. dsh's is a provider and a model as JSON; another agent's is opaque."""
     with suppress(ValueError):
         match json.loads(value):
             case [str(provider), str(model)]:

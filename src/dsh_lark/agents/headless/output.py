@@ -6,11 +6,11 @@ from dsh_lark.agents import texts
 from dsh_lark.core import events as ev
 from dsh_lark.core.agent import SessionUnusable
 from dsh_lark.core.chat import Json
-from dsh_lark.dsh import translate
+from dsh_lark.dsh import errors, translate
 
 
 class Output:
-    """One process may run several turns, for subagents that report back. Only its last one gives the ending."""
+    """The parser of one process's output. Subagents that report back add turns; the last one gives the ending."""
 
     def __init__(self) -> None:
         self.started = False
@@ -35,7 +35,7 @@ class Output:
             case {"type": "thinking", "text": text}:
                 yield ev.Thinking(text)
             case {"type": "text", "text": text} if text:
-                yield from self._text(text + "…" * line.get("truncated", False))
+                yield from self._text(f"{text}…" if line.get("truncated") else text)
             case {"type": "final", "text": text}:
                 yield ev.FinalText(text)
             case {"type": "tool_call", "callId": call_id, "tool": name}:
@@ -43,12 +43,12 @@ class Output:
             case {"type": "tool_result", "callId": call_id, "status": status}:
                 yield ev.ToolResult(call_id, status == "completed", line.get("result", ""))
             case {"type": "error", "message": message}:
-                error = translate.session_error(message)
+                error = errors.session_error(message)
                 self.log_is_corrupt = isinstance(error, SessionUnusable) and error.problem == "corrupt"
                 self.ending = ev.Ended("failed", texts.HEALS_NEXT_TURN if self.log_is_corrupt else error.text)
 
     def _text(self, text: str) -> Iterator[ev.AgentEvent]:
-        """A reply stays a draft until the next: these lines are cut at 8 KiB, and `final` has the last one whole."""
+        """Adds text to the draft reply. These lines are cut at 8 KiB, and `final` has the last reply whole."""
         if self._step_is_new:
             yield ev.FinalText(self._draft)
             self._draft, self._step_is_new = "", False

@@ -1,5 +1,6 @@
 """Launches a dsh web server, or attaches to the one at `DSH_LARK_WEB_URL`, and keeps a connection to it."""
 
+import json
 import time
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -19,7 +20,7 @@ from dsh_lark.config.settings import Settings
 from dsh_lark.core.agent import Adapter, Capability, Host, Model, Session, SessionSpec, StoredSession, ToolSpec
 from dsh_lark.core.chat import Json
 from dsh_lark.core.text import Text, UserError
-from dsh_lark.dsh import texts, translate
+from dsh_lark.dsh import errors, texts, translate
 from dsh_lark.dsh.launch import Launch
 from dsh_lark.system.logs import contained, log
 from dsh_lark.system.processes import Child, Command, spawn
@@ -27,19 +28,10 @@ from dsh_lark.system.processes import Child, Command, spawn
 _PATIENCE_SECONDS = 10
 """How long a turn waits for a server that it has lost, and the longest pause between tries."""
 _TOOLS = {"insert": [{"id": "dsh-lark-tools", "name": Path(__file__).with_name("tools.mjs").as_uri()}]}
-# In the bundled build the page does not load, for want of a package that is there but nested out of reach.
-_PAGE_REPAIR = {
-    "id": "workspace-controller",
-    "disabled": {
-        "__jsExpr": """(globalThis.findPicker ??= process.getBuiltinModule('node:module').registerHooks({
-            resolve(name, context, next) {
-                const parentURL = `file:///snapshot/node/node_modules/@deepseek-ai/dsh/node_modules/${name}-browse/lib/`
-                const isPicker = name === '@deepseek-ai/dsh-host-directory-picker'
-                return next(name, isPicker ? { ...context, parentURL: `${parentURL}index.js` } : context)
-            },
-        }), false)"""
-    },
-}
+_REPAIR_FILE = json.dumps(str(Path(__file__).with_name("page-repair.mjs")))
+# A plugin would load too late. dsh evaluates `disabled` just before it imports the row that needs the repair.
+_LOAD_REPAIR = f"(process.getBuiltinModule('node:module').createRequire({_REPAIR_FILE})({_REPAIR_FILE}), false)"
+_PAGE_REPAIR = {"id": "workspace-controller", "disabled": {"__jsExpr": _LOAD_REPAIR}}
 
 
 def create(settings: Settings, launch: Launch, tools: Sequence[ToolSpec]) -> Adapter:
@@ -47,7 +39,7 @@ def create(settings: Settings, launch: Launch, tools: Sequence[ToolSpec]) -> Ada
 
 
 def server_command(launch: Launch, overlay: Sequence[Json] = (), port: int = 0) -> Command:
-    """With its default model in the overlay, one session's choice cannot become everybody's."""
+    """The command for a web server. Its default model is in the overlay, so that a session cannot change it."""
     rows = [*launch.model_rows(), *([] if launch.program else [_PAGE_REPAIR]), *overlay]
     arguments = ["--no-open", "--host", "127.0.0.1", "--port", str(port)]
     return launch.command(launch.profile or "web", rows, arguments, shared=True)
@@ -75,7 +67,7 @@ class WebAdapter(Adapter):
         self._server: Server
         self._followers: TaskGroup
         if settings.web_url:
-            self.capabilities -= {Capability.HOST_TOOLS, Capability.CONFINEMENT}
+            self.capabilities -= {Capability.CONFINEMENT}
 
     async def serve(self) -> None:
         async with anyio.create_task_group() as tasks:
@@ -89,7 +81,7 @@ class WebAdapter(Adapter):
         for other in [other for other in self._sessions.values() if not other.alive]:
             await self._sessions.pop(other.id).close()
         if session_id in self._sessions:
-            raise translate.unusable("occupied")
+            raise errors.unusable("occupied")
         session = self._sessions[session_id] = WebSession(session_id, self._server, host)
         self._followers.start_soon(session.follow, link)
         try:
@@ -100,7 +92,7 @@ class WebAdapter(Adapter):
         return session
 
     async def models(self) -> Sequence[Model]:
-        """The catalogue does not say which models take images; one that does not refuses them harmlessly."""
+        """The server's models. All are marked as taking images: it does not say, and a refusal is harmless."""
         catalogue = await (await self._supervisor.ready()).call("session/modelCatalog")
         default = self._server.default_route
         efforts: dict[tuple[str, str], tuple[str, ...]] = {(default.provider, default.model): ()}
@@ -155,7 +147,7 @@ class WebAdapter(Adapter):
             await anyio.sleep(0.2)  # If the process has ended, that is noticed first.
 
     async def _connect(self, entry: login.Login) -> None:
-        """Returns when the connection ends."""
+        """Connects, and follows the sessions until the connection ends."""
         async with Link.open(entry) as link:
             await self._server.survey(link)
             async with anyio.create_task_group() as self._followers:
@@ -182,7 +174,7 @@ class WebAdapter(Adapter):
             session.lost(reason)
 
     async def _call_tool(self, _method: str, params: Json) -> Json:
-        """dsh itself names the calling session, which decides the chat."""
+        """Runs a chat tool. dsh itself names the calling session, which decides the chat."""
         session = self._sessions.get(self._server.root_of(params["sessionId"]))
         if not (session and session.alive and session.feed.reaches_chat):
             raise UserError(texts.NOT_IN_A_CHAT)

@@ -10,7 +10,7 @@ from dsh_lark.core import events as ev
 from dsh_lark.core.agent import Answer, Host
 from dsh_lark.core.chat import Json
 from dsh_lark.core.text import UserError
-from dsh_lark.dsh import texts, translate
+from dsh_lark.dsh import errors, texts, translate
 from dsh_lark.system.logs import contained
 
 _ASKING_TOOLS = ("ask_user_question", "exit_plan_mode")
@@ -28,7 +28,7 @@ class Prompts:
         self._question: Json | None = None
 
     def put_new(self) -> None:
-        """For a turn that the chat does not see we stay silent, and leave the request to the browser."""
+        """Shows new requests in the chat. Those of a turn that the chat does not see are left to the browser."""
         for event_id, item in self._server.requests.items() if self._feed.shown else ():
             call_id = item["request"].get("callId")
             # The call's arguments come by another stream, and the card must have them.
@@ -44,7 +44,7 @@ class Prompts:
             known.clear()
 
     def logged(self, event: Json) -> None:
-        """The log, not the button that was pressed, says what was decided."""
+        """Takes decisions from the session's log, since the browser may have answered before the chat."""
         data = event.get("data") or {}
         match event["type"]:
             case "approval/asked":
@@ -97,6 +97,7 @@ def _answers_in(result: Json, question: Json) -> list[Answer]:
     """What somebody answered, going by the result of the tool that asked."""
     text = translate.text_of(result["content"])
     if "intent" in question:
-        return [Answer(question["id"], custom=text)] if not result.get("isError") or "keep planning" in text else []
+        is_answer = not result.get("isError") or errors.is_plan_feedback(text)
+        return [Answer(question["id"], custom=text)] if is_answer else []
     given = translate.arguments(text).get("answers", ())
     return [Answer(answer["id"], tuple(answer["selected"]), answer.get("custom", "")) for answer in given]

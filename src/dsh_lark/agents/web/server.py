@@ -27,7 +27,7 @@ class Server:
         return await (await self.supervisor.ready()).call(method, **args)
 
     async def survey(self, link: Link) -> None:
-        """A new connection hears again of each open request, but not of what is running."""
+        """Reloads the running sessions and default model for a new connection. dsh resends open requests by itself."""
         self.requests.clear()
         self._running.clear()
         for summary in (await link.call("session/list", _request={}))["items"]:
@@ -55,13 +55,10 @@ class Server:
     async def background_work(self, root: str) -> list[tuple[str, Json]]:
         """The calls that would end a session's running subagents and jobs."""
         helpers = list(self._helpers(root))
-        calls: list[tuple[str, Json]] = [
-            (
-                "subagents/interruptByParent",
-                {"childSessionId": child, "parentSessionId": self._parents[child], "mode": "continuable"},
-            )
-            for child in helpers
-        ]
+        calls: list[tuple[str, Json]] = []
+        for child in helpers:
+            arguments = {"childSessionId": child, "parentSessionId": self._parents[child], "mode": "continuable"}
+            calls.append(("subagents/interruptByParent", arguments))
         link = await self.supervisor.ready()
         for owner in (root, *helpers):
             with suppress(UserError):
