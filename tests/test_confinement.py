@@ -27,7 +27,15 @@ from dsh_lark.run.prefixes import prefix_of
 pytestmark = needs_sandbox
 ADAPTERS = ("sdk", "acp", "web", "headless")
 every = pytest.mark.parametrize("bot", ADAPTERS, indirect=True)
-STORES = (".ssh/id_ed25519", ".aws/credentials", ".netrc", ".config/gh/hosts.yml", "diary/today", "home/secret")
+STORES = (
+    ".ssh/id_ed25519",
+    ".aws/credentials",
+    ".netrc",
+    ".config/gh/hosts.yml",
+    ".yarnrc.yml",
+    "diary/today",
+    "home/secret",
+)
 CONNECT = "import socket, sys; socket.socket(socket.AF_UNIX).connect(sys.argv[1].replace('@', chr(0))); print('in' * 3)"
 
 
@@ -40,7 +48,10 @@ async def bots(scratch):
             settings = {"sandbox_hide": "~/diary，~/workspace/vault", "sandbox_allow": "~/.ssh/known_hosts"}
             bot = Bot.create(owner, adapter=name, XDG_RUNTIME_DIR=owner / "run", **settings)
             made[name] = await stack.enter_async_context(bot)
-            put(owner, {**dict.fromkeys((*STORES, "workspace/vault/key"), "CANARY"), ".ssh/known_hosts": "exempt"})
+            put(
+                owner,
+                {**dict.fromkeys((*STORES, "workspace/vault/key"), "token: CANARY"), ".ssh/known_hosts": "exempt"},
+            )
             put(owner, {".npmrc": "registry=http://127.0.0.1:9/\n//127.0.0.1:9/:_authToken=CANARY\n", "run/x": ""})
         yield made
 
@@ -156,12 +167,17 @@ async def test_each_chat_has_caches_of_its_own(bot):
     marks = (await results(group, fill, by=USER))[0].split()
     assert len(marks) == 6 and all(map(os.path.isfile, marks))
     assert (await results(group, bash(f"cat {' '.join(marks)}"), by=USER))[0].split() == ["x"] * 6
+    message = group.say(task := bot.model.script(bash("ls $npm_config_cache"), "Done."), MEMBER)
+    await group.click(await group.sees("Approval needed: bash"), "Allow once")
+    await group.ending(message)
+    assert "No such file" in bot.model.asked(task)[-1].tool_results[-1]
     theirs, own = await results(admin, bash(f"cat {' '.join(marks)}"), bash("cat $npm_config_cache/mark"))
     assert theirs.count("No such file") == 6 and "No such file" in own
 
 
 async def test_in_place_nothing_can_be_planted_for_the_owners_git(bot):
     repo = repository(bot.folder(), {"app.txt": "1", ".husky/_/pre-commit": ""})
+    put(repo, {".husky/_/.gitignore": "*"})
     git(repo, "config", "core.hooksPath", ".husky/_")
     before, room = (repo / ".git" / "config").read_text(), await room_in(bot, repo)
     attempts = ("touch .git/hooks/pre-commit", "git config core.fsmonitor x", "mv .git .old", "mv .husky .old")
@@ -172,6 +188,14 @@ async def test_in_place_nothing_can_be_planted_for_the_owners_git(bot):
     assert (repo / ".git" / "config").read_text() == before and git(repo, "log", "-1", "--format=%s") == "Agent"
     card = await room.ask(bot.model.script(bash("echo ../elsewhere > .git/commondir"), "Done."))
     assert "commondir` appeared" in card.text and not (repo / ".git" / "commondir").exists()
+
+
+async def test_in_a_folder_of_repositories_their_hooks_are_protected_too(bot):
+    (code := bot.folder()).joinpath("team").mkdir()
+    for name in ("shop", "team/api"):
+        repository(code / name)
+    attempts = (bash(f"touch {name}/new {name}/.git/hooks/pre-commit") for name in ("shop", "team/api"))
+    assert all(output.count("Read-only") == 1 for output in await results(await room_in(bot, code), *attempts))
 
 
 async def test_a_worktree_sees_neither_the_original_nor_another_worktree(bot):
@@ -204,6 +228,15 @@ async def test_inviting_a_group_offers_to_share_the_workspace(bot):
     await group.click(await group.command("/invite group"), "Share the workspace instead")
     await group.ask(writes(bot, name := uuid.uuid4().hex, "1"), MEMBER)
     assert (bot.workspace / name).exists()
+
+
+async def test_taking_a_shared_folder_back_reaches_the_groups_threads(bot):
+    group = bot.group()
+    in_thread = {"parent": await group.command("/worktree share"), "in_thread": True}
+    await group.ask(writes(bot, before := uuid.uuid4().hex, "1"), MEMBER, **in_thread)
+    await group.command("/worktree on")
+    await group.ask(writes(bot, after := uuid.uuid4().hex, "2"), MEMBER, **in_thread)
+    assert (bot.workspace / before).exists() and not (bot.workspace / after).exists()
 
 
 async def test_a_grant_for_a_prefix_covers_no_chained_command(bot, folder):

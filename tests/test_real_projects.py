@@ -9,7 +9,7 @@ from contextlib import closing
 
 import anyio
 import pytest
-from harness import ADMIN, USER, bash, has_ended, needs_sandbox
+from harness import ADMIN, MEMBER, USER, bash, has_ended, needs_sandbox
 from work_helpers import (
     LINES,
     confirm,
@@ -170,6 +170,57 @@ async def test_a_thread_starts_from_its_parents_files_and_merges_back(bot, way):
     assert contents(repo) == both and git(repo, "status", "--porcelain") == ""
 
 
+@pytest.mark.parametrize("ending", ["/discard", "revert"])
+async def test_a_merge_never_drops_an_edit_that_the_thread_gave_up(bot, ending):
+    at_the_desk = LINES.replace("line 2\n", "desk\n")
+    put(repo := repository(bot.folder()), {"app.txt": at_the_desk})
+    room = await room_in(bot, repo)
+    in_thread = {"parent": room.posts[0], "in_thread": True}
+    await room.ask(edits(bot, "desk\n", "line 2\n" if ending == "revert" else "other\n"), **in_thread)
+    if ending == "/discard":
+        await confirm(room, await room.command("/discard", **in_thread))
+    await room.ask(edits(bot, "line 9\n", "child\n"), **in_thread)
+    await room.command("/commit", **in_thread)
+    assert "would touch uncommitted work" in (await room.command("/merge", **in_thread)).text
+    assert (repo / "app.txt").read_text() == at_the_desk
+
+
+async def test_a_thread_gets_what_its_chat_installed(bot):
+    group = await group_in(bot, repo := repository(bot.folder(), {".gitignore": ".env\n"}))
+    root = await group.ask(writes(bot, ".env", "A=1"))
+    card = await group.ask(bot.model.script("Hello."), parent=root, in_thread=True)
+    assert (worktree_of(card, repo) / ".env").read_text() == "A=1"
+
+
+async def test_set_up_runs_nothing_that_a_member_wrote(bot):
+    group = await group_in(bot, repo := repository(bot.folder(), {"install.sh": ""}))
+    root = await group.ask(writes(bot, "extra.sh", "touch planted"), MEMBER)
+    await group.command("/worktree setup sh install.sh; sh extra.sh")
+    card = await group.ask(bot.model.script("Hello."), MEMBER, parent=root, in_thread=True)
+    assert "set-up command has not run" in card.text and sorted(contents(worktree_of(card, repo))) == [
+        "extra.sh",
+        "install.sh",
+    ]
+    assert "works in a worktree" in (await group.command("/worktree share")).text
+
+
+async def test_a_list_that_the_agent_wrote_counts_only_once_the_owner_saves_it(bot):
+    put(repo := repository(bot.folder(), {".gitignore": ".env\n"}), {".env": "A=1"})
+    assert "is not used until" in (await (await room_in(bot, repo)).ask(writes(bot, ".worktreeinclude", ".env"))).text
+    for is_copied in (False, True):
+        worktree = worktree_of(await (await group_in(bot, repo)).ask(bot.model.script("Hello.")), repo)
+        assert (worktree / ".env").exists() == is_copied
+        put(repo, {".worktreeinclude": ".env"})
+
+
+async def test_a_folder_of_which_one_file_was_copied_still_counts_as_left_behind(bot):
+    repo = repository(bot.folder(), {".gitignore": ".env\nnode_modules\n", ".worktreeinclude": ".env"})
+    put(repo, {"node_modules/a/.env": "1", "node_modules/b/index.js": "2"})
+    card = await (group := await group_in(bot, repo)).ask(bot.model.script("Hello."))
+    assert "`node_modules/`" in card.text and "Now in this" in (await press(group, card, "Bring them along")).text
+    assert (worktree_of(card, repo) / "node_modules/b/index.js").exists()
+
+
 async def test_a_groups_thread_gets_nothing_uncommitted_of_the_original(bot):
     put(repo := repository(bot.folder()), {"private": "the admin's"})
     group = await group_in(bot, repo)
@@ -191,8 +242,8 @@ async def test_in_place_one_scope_works_at_a_time(bot):
 
 async def test_only_a_clean_idle_worktree_is_retired(own_bot):
     bot = await own_bot.start(worktrees="true")
-    repository(bot.workspace, {"app.txt": "1", ".gitignore": "*.log\nnode_modules\n"})
-    tasks = {"clean": "node_modules/a", "unmerged": "new", "log": "run.log", "recent": "node_modules/a"}
+    repository(bot.workspace, {"app.txt": "1", ".gitignore": "build\nnode_modules\n"})
+    tasks = {"clean": "node_modules/a", "unmerged": "new", "report": "build/report.md", "recent": "node_modules/a"}
     rooms = {name: bot.direct(ADMIN) for name in tasks}
     cards = {name: await rooms[name].ask(writes(bot, path, "1")) for name, path in tasks.items()}
     worktrees = {name: worktree_of(card, bot.workspace) for name, card in cards.items()}

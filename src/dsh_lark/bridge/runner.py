@@ -111,7 +111,14 @@ class JobRunner:
         readable = (downloads_dir(settings, turn.scope), settings.dsh_dir / "skills")
         rules: dict[Path, Reach] = {**turn.rules, **dict.fromkeys(readable, "read")}
         confinement = await anyio.to_thread.run_sync(
-            confinement_for, settings, turn.scope, await self.adapter.sandbox(), root, turn.repository or root, rules
+            confinement_for,
+            settings,
+            turn.scope,
+            asker,
+            await self.adapter.sandbox(),
+            root,
+            turn.repository or root,
+            rules,
         )
         permission, briefing = turn.scope_settings.permission_for(asker), "\n\n".join(turn.briefing)
         rights = Rights(asker, root, confinement, permission, turn.tools, readable, briefing)

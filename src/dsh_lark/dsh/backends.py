@@ -48,9 +48,14 @@ def seatbelt_profile(rules: dict[Path, Reach]) -> str:
     forms = [
         "(version 1) (allow default) (deny file-write*)",
         '(allow file-write* (literal "/dev/null") (literal "/dev/tty") (subpath "/dev/fd"))',
+        '(allow file-write* (literal "/dev/ptmx") (regex #"^/dev/ttys[0-9]+$"))',
         # Each of these would have a program outside the sandbox act for the command, or show dsh's environment.
         "(deny appleevent-send) (deny lsopen) (deny job-creation)",
-        "(deny process-info*) (allow process-info* (target same-sandbox))",
+        "(deny process-info* process-info-pidinfo signal)",
+        "(allow process-info* process-info-pidinfo signal (target same-sandbox))",
+        '(deny sysctl-read (sysctl-name-regex #"procargs"))',
+        # The keychain answers through these, whoever may open its files.
+        '(deny mach-lookup (global-name-regex #"^com[.]apple[.](SecurityServer|securityd|secd|security[.]keychaind)"))',
     ]
     for path, reach in rules.items():
         within = f"(subpath {_quoted(path)})"
@@ -62,6 +67,8 @@ def seatbelt_profile(rules: dict[Path, Reach]) -> str:
         forms.append(f"({'allow' if reach == 'write' else 'deny'} file-write* {within})")
         # Renaming a folder would take what is protected inside it out from under its rule.
         forms.append(f"(deny file-write-unlink (literal {_quoted(path)}))")
+    # macOS's mktemp ignores TMPDIR. The folder cannot be listed, so a command finds only what it made there.
+    forms.append('(allow file-read* file-write* (regex #"^/private/var/folders/[^/]+/[^/]+/T/tmp[.]"))')
     above = {folder for path, reach in rules.items() if reach != "hidden" for folder in path.parents}
     forms += [f"(allow file-read-metadata (literal {_quoted(folder)}))" for folder in sorted(above)]
     return "\n".join(forms)

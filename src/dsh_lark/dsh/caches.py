@@ -21,6 +21,7 @@ _FOLDER_VARIABLES = {
     "PIP_CACHE_DIR": "pip",
     "UV_CACHE_DIR": "uv",
     "UV_TOOL_DIR": "uv-tools",
+    "PRE_COMMIT_HOME": "pre-commit",
     "CARGO_HOME": "cargo",
     "GOPATH": "go",
     "GOMODCACHE": "go/pkg/mod",
@@ -36,7 +37,10 @@ def environment(project: Path, temporary: Path, caches: Path, npm_settings: Path
     pnpm = {"store_dir": pnpm_store, "cache_dir": caches / "pnpm-cache", "state_dir": caches / "pnpm-state"}
     # Before version 11 pnpm reads npm's variables, and npm warns of each one that it does not know.
     prefixes = ("pnpm", "npm") if (project / "pnpm-lock.yaml").exists() else ("pnpm",)
+    # The Pythons that the owner has installed with uv stay in use, and only they can add to those.
+    has_pythons = "UV_PYTHON_INSTALL_DIR" in os.environ or (data_home() / "uv" / "python").is_dir()
     return {
+        **({} if has_pythons else {"UV_PYTHON_INSTALL_DIR": str(caches / "uv-python"), "UV_PYTHON_INSTALL_BIN": "0"}),
         **{name: str(caches / folder) for name, folder in _FOLDER_VARIABLES.items()},
         **{f"{prefix}_config_{name}": str(folder) for prefix in prefixes for name, folder in pnpm.items()},
         **dict.fromkeys(("TMPDIR", "TMP", "TEMP"), str(temporary)),

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -11,8 +12,27 @@ import psutil
 _BROWSERS = ("google-chrome", "google-chrome-beta", "chromium", "microsoft-edge", "BraveSoftware", "vivaldi", "opera")
 _IN_CONFIG = (
     *("gh", "glab-cli", "hub", "tea", "git/credentials", "github-copilot"),
-    *("gcloud", "doctl", "rclone", "containers/auth.json", "helm/registry", "sops", "op", "Bitwarden", "1Password"),
-    *("pypoetry/auth.toml", "pnpm/auth.ini", "mozilla", "LarkShell", "Code/User/globalStorage", *_BROWSERS),
+    *(
+        "gcloud",
+        "hcloud",
+        "doctl",
+        "rclone",
+        "containers/auth.json",
+        "helm/registry",
+        "sops",
+        "op",
+        "Bitwarden",
+        "1Password",
+    ),
+    *(
+        "pypoetry/auth.toml",
+        "pnpm/auth.ini",
+        "composer/auth.json",
+        "mozilla",
+        "LarkShell",
+        "Code/User/globalStorage",
+        *_BROWSERS,
+    ),
 )
 _IN_DATA = ("keyrings", "kwalletd", "python_keyring", "uv/credentials", "opencode/auth.json", "fish/fish_history")
 _IN_LIBRARY = (
@@ -34,6 +54,9 @@ _IN_HOME = (
     *(".bash_history", ".zsh_history", ".python_history", ".psql_history", ".mysql_history"),
     *(f"Library/{name}" for name in _IN_LIBRARY),
 )
+# These also name mirrors, so they are hidden only if they hold a login.
+_SETTINGS_IN_HOME = (".m2/settings.xml", ".gradle/gradle.properties", ".yarnrc.yml", ".bunfig.toml")
+_LOGIN = re.compile(rb"(?i)password|token|authident|secret")
 _IN_RUN = (
     *("user", "dbus", "systemd/private", "screen", "snapd.socket", "libvirt", "secrets", "credentials", "WSL"),
     *("docker.sock", "docker", "containerd", "podman", "crio", "k3s"),
@@ -50,7 +73,11 @@ _SOCKET_ADDRESS = re.compile(r"^unix:(?://|path=)")
 
 def credential_paths() -> Iterator[Path]:
     """The credential paths that exist now, with links followed."""
-    return (Path(os.path.realpath(path)) for path in _candidates() if os.access(path, os.F_OK))
+    yield from (Path(os.path.realpath(path)) for path in _candidates() if os.access(path, os.F_OK))
+    for name in _SETTINGS_IN_HOME:
+        with suppress(OSError):
+            if _LOGIN.search((file := Path.home() / name).read_bytes()):
+                yield file.resolve()
 
 
 def data_home() -> Path:

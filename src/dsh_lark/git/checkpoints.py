@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import tempfile
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
@@ -10,7 +9,7 @@ from pathlib import Path, PurePosixPath
 from dsh_lark.core.text import UserError
 from dsh_lark.git import texts, trees
 from dsh_lark.git.checkout import NEVER_WORK, Checkout
-from dsh_lark.git.process import Git, as_bytes, make_directory
+from dsh_lark.git.process import Git, make_directory
 from dsh_lark.git.repository import repository_at
 from dsh_lark.git.trees import Change, Snapshot
 
@@ -70,7 +69,11 @@ class Checkpoints:
             for back in trees.compare(self.git, after, before):
                 found = since.get(back.path, back.old)
                 so_far = planned.get(back.path, replace(back, old=found, new=found))
-                if wanted := back.new if so_far.new in (back.old, back.new) else self._merged(so_far.new, back):
+                if (
+                    wanted := back.new
+                    if so_far.new in (back.old, back.new)
+                    else trees.merged(self.git, so_far.new, back)
+                ):
                     planned[back.path] = replace(so_far, new=wanted)
                 else:
                     clashes.add(back.path)
@@ -103,16 +106,3 @@ class Checkpoints:
         return [
             path for path in tracked if (path in files or path.startswith(folders)) and (self.git.top / path).is_file()
         ]
-
-    def _merged(self, edited: str, back: Change) -> str:
-        """The edited file with `back` applied to it. Empty if both touch the same lines, or it is not text."""
-        versions = [entry.split() for entry in (edited, back.old, back.new)]
-        if not all(mode.startswith("100") for mode, _ in versions):
-            return ""
-        with tempfile.TemporaryDirectory(dir=self.git.directory) as folder:
-            files = [Path(folder, name) for name in ("edited", "after", "before")]
-            for file, (_, blob) in zip(files, versions, strict=True):
-                file.write_bytes(as_bytes(self.git("cat-file", "blob", blob)))
-            conflicts, merged = self.git.attempt("merge-file", "-p", *map(str, files), expect=range(256))
-        mode = versions[2 if versions[0][0] == versions[1][0] else 0][0]
-        return "" if conflicts else f"{mode} {self.git.line('hash-object', '-w', '--stdin', stdin=merged)}"

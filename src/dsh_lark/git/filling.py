@@ -10,7 +10,6 @@ from dsh_lark.git.inventory import Inventory
 from dsh_lark.git.trees import Change
 
 IsHidden = Callable[[Path], bool]
-_REMEMBERED = 30
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,16 +23,32 @@ class LeftBehind:
         return [*self.ignored, *self.edited]
 
 
-def fill(
-    own: Checkout, original: Checkout, start: str, seed: str, inherited: Sequence[str], is_hidden: IsHidden
-) -> LeftBehind:
-    """`seed` is the tree of the parent scope's files, if there is one, and `inherited` what an admin brought there."""
-    inventory = Inventory(is_filled=True, brought=list(inherited))
-    if seed:
-        inventory.carried = _carry(own, trees.compare(own.git, start, seed))
-    wanted = [*ignored.listed_to_include(original, original.ignored()), *inherited]
-    ignored.copy(original.repository.top, own.repository.top, wanted, is_hidden)
-    return _note(own, original, inventory, is_hidden)
+@dataclass(frozen=True, slots=True)
+class Sources:
+    """What a new worktree is filled from, beyond its commit."""
+
+    start: str
+    seed: str = ""
+    """The tree of the parent scope's files, which began at `start`."""
+    parent: Path | None = None
+    """The parent scope's worktree, whose `parents_ignored` paths are copied."""
+    parents_ignored: Sequence[str] = ()
+    follows_list: bool = True
+    """Whether the original's `.worktreeinclude` is trusted."""
+
+
+def fill(own: Checkout, original: Checkout, sources: Sources, is_hidden: IsHidden) -> None:
+    inventory, origin, top = Inventory(is_filled=True), original.repository.top, own.repository.top
+    if sources.seed:
+        inventory.carried = _carry(own, trees.compare(own.git, sources.start, sources.seed))
+    if sources.parent:
+        ignored.copy(sources.parent, top, ignored.needed(sources.parents_ignored), is_hidden)
+    had = {path for path in ignored.needed(original.ignored()) if (top / path).exists()}
+    if sources.follows_list:
+        ignored.copy(origin, top, ignored.listed_to_include(original, original.ignored()), is_hidden)
+    copied = (path for path in ignored.needed(original.ignored()) if path not in had)
+    inventory.partial = [path for path in copied if ignored.is_partial(origin, top, path)]
+    _note(own, original, inventory, is_hidden)
 
 
 def left_behind(own: Checkout, original: Checkout, is_hidden: IsHidden) -> LeftBehind:
@@ -44,7 +59,7 @@ def bring(own: Checkout, original: Checkout, wanted: LeftBehind, is_hidden: IsHi
     """Returns what still stays behind. A file that the worktree has changed too is not replaced."""
     inventory, edited = Inventory.of(own.repository), set(wanted.edited)
     ignored.copy(original.repository.top, own.repository.top, wanted.ignored, is_hidden)
-    inventory.brought += wanted.ignored
+    inventory.partial = [path for path in inventory.partial if path not in wanted.ignored]
     if edited:
         inventory.carried |= _carry(own, [change for change in original.uncommitted if change.path in edited])
     return _note(own, original, inventory, is_hidden)
@@ -52,14 +67,14 @@ def bring(own: Checkout, original: Checkout, wanted: LeftBehind, is_hidden: IsHi
 
 def _note(own: Checkout, original: Checkout, inventory: Inventory, is_hidden: IsHidden) -> LeftBehind:
     left = _left_behind(own, original, inventory, is_hidden)
-    inventory.left_behind = left.paths[:_REMEMBERED]
+    inventory.left_behind = left.paths
     inventory.save(own.repository)
     return left
 
 
 def _left_behind(own: Checkout, original: Checkout, inventory: Inventory, is_hidden: IsHidden) -> LeftBehind:
     origin = original.repository.top
-    lacking = ignored.missing_from(own.repository.top, original.ignored())
+    lacking = [path for path in ignored.needed(original.ignored()) if inventory.lacks(own.repository.top, path)]
     edited = [path for path in original.dirty() if path not in inventory.carried and path != ignored.INCLUDE_FILE]
     return LeftBehind(*([path for path in paths if not is_hidden(origin / path)] for paths in (lacking, edited)))
 

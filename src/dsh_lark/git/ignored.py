@@ -16,7 +16,7 @@ _BY_PRODUCT = re.compile(
     r"__pycache__|\.(pytest|mypy|ruff|import_linter)_cache|\.(tox|nox|hypothesis|nyc_output|eslintcache|turbo|gradle)"
     r"|\.coverage|htmlcov|\.DS_Store|Thumbs\.db|\.idea|\.vscode|.*\.(pyc|swp|tsbuildinfo)"
 )
-_INSTALLED_OR_BUILT = re.compile(r"node_modules|\.?venv|target|dist|build|coverage|\.next|\.nuxt|.*\.egg-info")
+_INSTALLED = re.compile(r"node_modules|\.?venv|\.next|\.nuxt|.*\.egg-info")
 # The files in which an environment names the folder that it was made in.
 _NAMES_ITS_FOLDER = re.compile(
     r"(^|/)(\.?bin|Scripts)/[^/]+$|\.(pth|egg-link)$|/(__editable__[^/]*\.py|_[^/]*_editable\.py|direct_url\.json)$"
@@ -43,14 +43,18 @@ def whole_folders(ignored: Sequence[str]) -> list[str]:
     return list(dict.fromkeys(next(filter(path.startswith, folders), path) for path in ignored))
 
 
-def missing_from(worktree: Path, ignored: Sequence[str]) -> list[str]:
+def needed(ignored: Sequence[str]) -> list[str]:
     """Those that a task might need, the shallowest first."""
-    lacking = [
-        path
-        for path in whole_folders(ignored)
-        if not (_BY_PRODUCT.fullmatch(_name(path)) or os.path.lexists(worktree / path))
-    ]
-    return sorted(lacking, key=lambda path: path.rstrip("/").count("/"))
+    wanted = [path for path in whole_folders(ignored) if not _BY_PRODUCT.fullmatch(_name(path))]
+    return sorted(wanted, key=lambda path: path.rstrip("/").count("/"))
+
+
+def is_partial(origin: Path, worktree: Path, path: str) -> bool:
+    """Whether the worktree has this folder without all that is in it, as after a match deep in `node_modules`."""
+    if not (path.endswith("/") and (worktree / path).is_dir()):
+        return False
+    absent = (inner for inner in (origin / path).iterdir() if not os.path.lexists(worktree / path / inner.name))
+    return any(not inner.is_dir() or any(map(Path.is_file, inner.rglob("*"))) for inner in absent)
 
 
 def copy(origin: Path, worktree: Path, paths: Iterable[str], is_hidden: Callable[[Path], bool]) -> None:
@@ -82,7 +86,8 @@ def copy(origin: Path, worktree: Path, paths: Iterable[str], is_hidden: Callable
 
 def is_replaceable(origin: Path, worktree: Path, path: str) -> bool:
     """Whether an ignored path of a worktree can be made again, or is the same in the original."""
-    if _BY_PRODUCT.fullmatch(_name(path)) or _INSTALLED_OR_BUILT.fullmatch(_name(path)):
+    is_cache = (worktree / path / "CACHEDIR.TAG").exists()
+    if is_cache or _BY_PRODUCT.fullmatch(_name(path)) or _INSTALLED.fullmatch(_name(path)):
         return True
     if (worktree / path).is_dir() and not (worktree / path).is_symlink():
         return all(is_replaceable(origin, worktree, f"{path}/{inner.name}") for inner in (worktree / path).iterdir())

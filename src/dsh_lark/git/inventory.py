@@ -1,7 +1,9 @@
 """What a worktree was given beyond its commit. It is kept in the worktree's git directory, which no agent can write."""
 
 import json
+import os
 from dataclasses import asdict, dataclass, field
+from pathlib import Path
 
 from dsh_lark.git.repository import Repository
 from dsh_lark.system.files import write_private
@@ -14,9 +16,11 @@ class Inventory:
     is_filled: bool = False
     """The listed ignored files and the parent scope's edits have been copied."""
     left_behind: list[str] = field(default_factory=list)
-    """Ignored paths of the original that it lacks."""
-    brought: list[str] = field(default_factory=list)
-    """Ignored paths that an admin had copied, which its threads get too."""
+    """Ignored and uncommitted paths of the original that it lacks."""
+    was_told: bool = False
+    """A card has named those."""
+    partial: list[str] = field(default_factory=list)
+    """Ignored folders of which only a part was copied."""
     carried: dict[str, str] = field(default_factory=dict)
     """Uncommitted edits made elsewhere that it began with: each path's mode and object id."""
     setup_command: str = ""
@@ -27,6 +31,9 @@ class Inventory:
     def of(cls, worktree: Repository) -> "Inventory":
         file = worktree.directory / _FILE
         return cls(**json.loads(file.read_bytes())) if file.is_file() else cls()
+
+    def lacks(self, top: Path, path: str) -> bool:
+        return path in self.partial or not os.path.lexists(top / path)
 
     def save(self, worktree: Repository) -> None:
         write_private(worktree.directory / _FILE, json.dumps(asdict(self)), durable=False)

@@ -29,7 +29,7 @@ class Merge:
     changes: Sequence[Change]
     commits: Sequence[str]
     absorbed: Sequence[Change] = ()
-    """Uncommitted edits in the original that the worktree began with, and so the merge holds or has built on."""
+    """Uncommitted edits in the original that the worktree began with, and that the merge still holds."""
 
 
 def commit(checkout: Checkout, message: str) -> str:
@@ -55,12 +55,8 @@ def plan_merge(own: Checkout, original: Checkout, branch: str) -> Merge:
     original.require_writable(changes if original.branch == branch else ())
     absorbed: list[Change] = []
     if original.branch == branch:
-        edited, carried = (
-            set(original.dirty()) & {change.path for change in changes},
-            Inventory.of(own.repository).carried,
-        )
-        if edited & carried.keys():
-            absorbed = [one for one in original.uncommitted if one.path in edited and one.new == carried.get(one.path)]
+        edited = set(original.dirty()) & {change.path for change in changes}
+        absorbed = _absorbed(own, original, tree, edited)
         touched = edited.union(trees.obstructed(original.repository.top, changes))
         if touched := touched - {change.path for change in absorbed}:
             raise UserError(texts.WOULD_TOUCH(paths=texts.some(sorted(touched)), path=original.repository.top))
@@ -114,6 +110,22 @@ def discard(checkout: Checkout, target: str) -> str:
     checkout.index_as(target)
     checkout.advance(target, "discard")
     return rescue
+
+
+def _absorbed(own: Checkout, original: Checkout, tree: str, edited: set[str]) -> list[Change]:
+    carried = Inventory.of(own.repository).carried
+    if not edited & carried.keys():
+        return []
+    further = {change.path: change for change in trees.compare(own.git, original.working, tree)}
+
+    def is_held(edit: Change) -> bool:
+        if not (later := further.get(edit.path)):
+            return True
+        return later.added > later.removed == 0 if edit.creates else trees.merged(own.git, later.new, edit) == later.new
+
+    return [
+        one for one in original.uncommitted if one.path in edited and one.new == carried.get(one.path) and is_held(one)
+    ]
 
 
 def _tip_to_merge(own: Checkout, original: Checkout, branch: str) -> str:

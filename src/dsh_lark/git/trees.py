@@ -9,7 +9,7 @@ from pathlib import Path
 
 from dsh_lark.core.text import UserError
 from dsh_lark.git import texts
-from dsh_lark.git.process import Git
+from dsh_lark.git.process import Git, as_bytes
 
 MOST_FILES = 50_000
 MOST_NEW_MEGABYTES = 500
@@ -109,6 +109,20 @@ def unexplained(changes: Sequence[Change], steps: Iterable[Change]) -> list[str]
         if (change := left.get(step.path)) and change.old != change.new == step.new:
             left[step.path] = replace(change, new=step.old)
     return [path for path, change in left.items() if change.old != change.new]
+
+
+def merged(git: Git, edited: str, change: Change) -> str:
+    """The edited file with `change` applied to it. Empty if both touch the same lines, or it is not text."""
+    versions = [entry.split() for entry in (edited, change.old, change.new)]
+    if not all(mode.startswith("100") for mode, _ in versions):
+        return ""
+    with tempfile.TemporaryDirectory(dir=git.directory) as folder:
+        files = [Path(folder, name) for name in ("edited", "after", "before")]
+        for file, (_, blob) in zip(files, versions, strict=True):
+            file.write_bytes(as_bytes(git("cat-file", "blob", blob)))
+        conflicts, merged = git.attempt("merge-file", "-p", *map(str, files), expect=range(256))
+    mode = versions[2 if versions[0][0] == versions[1][0] else 0][0]
+    return "" if conflicts else f"{mode} {git.line('hash-object', '-w', '--stdin', stdin=merged)}"
 
 
 def patch(git: Git, old: str, new: str, within: str) -> str:

@@ -11,10 +11,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from dsh_lark.core.text import Text, UserError, fold
-from dsh_lark.git import shipping, texts
+from dsh_lark.git import shipping, texts, trees
 from dsh_lark.git.checkout import INSTRUCTIONS, Checkout
 from dsh_lark.git.ignored import whole_folders
-from dsh_lark.git.inventory import Inventory
 from dsh_lark.git.repository import Repository, is_checked_out, repository_at
 from dsh_lark.system.files import remove_tree
 
@@ -102,9 +101,9 @@ class Worktree:
             with Checkout.open(repository_at(self.origin), scratch) as original:
                 return [] if not self.path.exists() and self._holds(original, original.tip(self.branch)) else None
         with self.open(scratch) as (own, original):
+            in_base = trees.entries(own.git, self._base_tip(original)) if own.uncommitted else {}
+            has_edits = any(change.new != in_base.get(change.path) for change in own.uncommitted)
             # Git sees nothing of what is written into a submodule's folder.
-            carried = Inventory.of(own.repository).carried
-            has_edits = any(change.new != carried.get(change.path) for change in own.uncommitted)
             if has_edits or any(any((self.path / folder).glob("*")) for folder in _submodules(own)):
                 return None
             is_merged = self._holds(original, own.head) and self._holds(original, own.tip(self.branch))

@@ -216,7 +216,9 @@ class SafeMode:
         await conversation.open(SessionSpec(cwd, conversation.session.id if conversation.session else ""))
         sandbox, scope = await conversation.runtime.adapter.sandbox(), conversation.current.to.scope
         confinement = await anyio.to_thread.run_sync(
-            lambda: confinement_for(settings, scope, sandbox, cwd, cwd, _repair_rules(settings))
+            lambda: confinement_for(
+                settings, scope, conversation.current.asker, sandbox, cwd, cwd, _repair_rules(settings)
+            )
         )
         persona = _PERSONA.format(
             home=settings.home,

@@ -56,9 +56,12 @@ class Rights:
 
     def within(self, other: "Rights") -> "Rights":
         """No more than `other` may do."""
-        person = other.person if other.person.level < AccessLevel.USER <= self.person.level else self.person
+        lower = other if other.person.level < AccessLevel.USER <= self.person.level else self
         return replace(
-            self, person=person, permission=min(self.permission, other.permission, key=get_args(PermissionMode).index)
+            self,
+            person=lower.person,
+            confinement=lower.confinement,
+            permission=min(self.permission, other.permission, key=get_args(PermissionMode).index),
         )
 
 

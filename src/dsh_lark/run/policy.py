@@ -7,10 +7,11 @@ import sys
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 from dsh_lark.config.settings import Settings
-from dsh_lark.core.chat import Scope
+from dsh_lark.core.chat import AccessLevel, Person, Scope
 from dsh_lark.core.confinement import Confinement, Reach, Sandbox
 from dsh_lark.dsh import caches, hidden, policy
 
@@ -18,14 +19,23 @@ _BRIEFING = (
     "The sandbox hides credentials (~/.ssh and the like), the chat bridge's own files and other chats' folders: they "
     "look empty or missing. If the task needs one, ask for it with sandbox_permissions, and a person decides. "
     "Package managers have their own writable caches, so installing into the project needs no approval. "
-    "Temporary files last between commands in {temporary}{alias}."
+    "Temporary files last between commands in {temporary}{alias}. A command that leaves the sandbox has the "
+    "machine's own /tmp instead, so give it that full path. To copy a picture that the user sent, use the path in "
+    "their message."
 )
 _HOOKS_PATH = re.compile(r'(?im)^\s*hookspath\s*=\s*"?(.+?)"?\s*$')
+_MOST_FOLDERS = 100
 _TMP = Path("/tmp")
 
 
 def confinement_for(
-    settings: Settings, scope: Scope, sandbox: Sandbox, root: Path, project: Path, own: Mapping[Path, Reach]
+    settings: Settings,
+    scope: Scope,
+    asker: Person,
+    sandbox: Sandbox,
+    root: Path,
+    project: Path,
+    own: Mapping[Path, Reach],
 ) -> Confinement:
     """`root` is the folder to work in, within `project`. `own` has the rules that go with that place."""
     dsh = settings.dsh_dir
@@ -33,14 +43,14 @@ def confinement_for(
     rules: dict[Path, Reach] = dict.fromkeys(closed, "hidden")
     rules |= dict.fromkeys((dsh / "skills", *settings.sandbox_allow), "read")
     rules |= {**own, root: "write"}
-    rules |= dict.fromkeys(_run_by_git(project, root), "read")
+    rules |= {path: "read" for top in _repositories(project) for path in _run_by_git(top, root)}
     rules |= dict.fromkeys(settings.sandbox_hide, "hidden")
     if sandbox != "full":
         return Confinement(project, rules)
 
-    # Whoever may speak in a chat may speak in its threads, so those share its caches. No two chats do.
+    # A chat's threads share its caches. No two chats do, and members have theirs apart from everyone else's.
     temporary = caches.use(settings.worktree_dir / "tmp" / _digest(settings, scope.key))
-    cache_key = _digest(settings, f"{scope.chat.key}:{scope.member}")
+    cache_key = _digest(settings, f"{scope.chat.key}:{scope.member}:{asker.level < AccessLevel.USER}")
     cache = caches.use(settings.worktree_dir / "caches" / cache_key)
     npm_settings = dsh / policy.FOLDER / "npmrc"
     aliases, pnpm_store = {_TMP: temporary} if sys.platform == "linux" else {}, cache / "pnpm" / "store"
@@ -67,19 +77,30 @@ def prune(settings: Settings) -> None:
     policy.prune(settings.dsh_dir)
 
 
+def _repositories(folder: Path, depth: int = 2) -> Iterator[Path]:
+    """The folder if it is one, or else those near its top, as in `~/code`."""
+    if os.path.lexists(f"{folder}/.git"):
+        yield folder
+    elif depth:
+        with suppress(OSError), os.scandir(folder) as entries:
+            for inner in islice((entry for entry in entries if entry.is_dir(follow_symlinks=False)), _MOST_FOLDERS):
+                yield from _repositories(Path(inner), depth - 1)
+
+
 def _run_by_git(project: Path, root: Path) -> Iterator[Path]:
-    """What the agent could write, and the owner's git or the bot would then act on outside the sandbox."""
+    """What the agent could write, and the owner's git would then run outside the sandbox."""
     git = project / ".git"
     found = [git] if git.is_file() else []
     if git.is_dir() and not git.is_symlink():
         with suppress(OSError):
             (git / "hooks").mkdir(exist_ok=True)  # Only what exists can be made read-only.
         found = [git / name for name in ("hooks", "config", "config.worktree", "commondir", "worktrees")]
-        found += [project / ".worktreeinclude"]
         found += [head.with_name(name) for head in _submodule_heads(git / "modules") for name in ("hooks", "config")]
         with suppress(OSError):
             named = _HOOKS_PATH.findall((git / "config").read_text(errors="replace"))
-            found += [project / Path(path).expanduser() for path in named]
+            # Hooks that git tracks show in a diff, and a checkout has to be able to change them.
+            folders = (project / Path(path).expanduser() for path in named)
+            found += [folder for folder in folders if (folder / ".gitignore").exists() or git in folder.parents]
     return (real for path in found if root in (real := path.resolve()).parents)
 
 

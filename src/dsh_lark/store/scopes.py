@@ -87,6 +87,11 @@ class Scopes:
         sql = "UPDATE scopes SET settings = json_patch(settings, ?) WHERE instr(scope, ?) = 1"
         await self._database.write(sql, json.dumps(dict.fromkeys(changes)), f"{chat.key}::")
 
+    async def take_back(self, chat: Scope, name: str) -> None:
+        """Undoes one choice in a chat, its threads and its members' scopes."""
+        sql = "UPDATE scopes SET settings = json_patch(settings, ?) WHERE instr(scope || ':', ?) = 1"
+        await self._database.write(sql, json.dumps({name: None}), f"{chat.key}:")
+
     async def isolated(self, place: Scope, sender: str) -> Scope:
         """The scope for what someone says in a chat or thread, under the chat's present isolation."""
         isolation = (await self.settings(place.chat)).isolation

@@ -17,6 +17,7 @@ from dsh_lark.core.chat import Person, Scope
 from dsh_lark.core.text import Text, UserError
 from dsh_lark.extension import ADMIN, Call, Chats
 from dsh_lark.features.workspaces import texts
+from dsh_lark.features.workspaces.include_lists import IncludeLists
 from dsh_lark.features.workspaces.store import WorkspaceStore, WorktreeRecord
 from dsh_lark.git.checkout import Checkout
 from dsh_lark.git.process import is_installed
@@ -72,6 +73,10 @@ class Locator:
     @property
     def scratch(self) -> Path:
         return private_dir(self.settings.state_dir / "git")
+
+    @property
+    def include_lists(self) -> IncludeLists:
+        return IncludeLists(self.settings.state_dir / "include-lists")
 
     async def of(self, call: Call) -> Location:
         return await self.locate(call.scope, await call.scope_settings(), call.person)

@@ -41,15 +41,20 @@ class Placement:
         if place.worktree:
             turn.rules |= await anyio.to_thread.run_sync(_worktree_rules, place.worktree)
             turn.briefing.append(_IN_WORKTREE.format(cwd=place.cwd, origin=place.workspace))
-            run.footer += await make_ready(self.locator, place, turn)
+            await make_ready(self.locator, place, turn)
             yield
             return
         if place.folder != place.workspace:
             turn.rules[place.workspace] = "hidden"
         async with self._in_place.taken(turn, place.top if place.takes_turns else turn, _one, texts.WAITING_FOR_FOLDER):
+            lists = self.locator.include_lists
+            before = lists.version(place.top)
             try:
                 yield
             finally:
+                if lists.version(place.top) not in ("", before):
+                    lists.distrust(place.top)
+                    run.footer.append(kit.markdown(texts.INCLUDE_CHANGED))
                 if aside := _set_redirection_aside(place.top):
                     run.footer.append(kit.markdown(texts.REDIRECTION_SET_ASIDE(path=aside)))
 

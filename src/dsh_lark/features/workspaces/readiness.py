@@ -14,7 +14,7 @@ from dsh_lark.core.events import Preparing
 from dsh_lark.core.redact import one_line
 from dsh_lark.core.text import Text, join
 from dsh_lark.dsh.sandbox import try_sandbox
-from dsh_lark.extension import Turn
+from dsh_lark.extension import USER, Turn
 from dsh_lark.extension.confirmation import confirmation_code
 from dsh_lark.features.workspaces import setup, texts
 from dsh_lark.features.workspaces.locator import Location, Locator
@@ -27,62 +27,64 @@ _LEFT_BEHIND = (
     "These ignored or uncommitted paths of the original were not copied here: {paths}. Install dependencies here if "
     "you need them. For the rest, such as a .env, say that an admin can send `/worktree bring`."
 )
+_TOLD_PATHS = 30
 _SETUP_FAILED = "The project's set-up command failed here, so dependencies may be missing. It ended with:\n{output}"
 
 
-async def make_ready(locator: Locator, place: Location, turn: Turn) -> list[Json]:
-    """Returns elements for the turn's final card."""
+async def make_ready(locator: Locator, place: Location, turn: Turn) -> None:
     assert place.worktree
-    repository, elements = await anyio.to_thread.run_sync(place.worktree.repository), []
-    inventory, left = Inventory.of(repository), filling.LeftBehind()
-    if not inventory.is_filled:
-        turn.run.apply(Preparing(texts.FILLING))
-        left = await _fill(locator, place, turn)
-        inventory = Inventory.of(repository)
-    command = await locator.store.setup_command(place.workspace)
+    run, repository = turn.run, await anyio.to_thread.run_sync(place.worktree.repository)
+    if not Inventory.of(repository).is_filled:
+        run.apply(Preparing(texts.FILLING))
+        await _fill(locator, place, turn)
+    inventory, command = Inventory.of(repository), await locator.store.setup_command(place.workspace)
     if command and command != inventory.setup_command:
-        elements += await _set_up(locator.settings, place, turn, command, inventory)
-        inventory = replace(Inventory.of(repository), setup_command=command, setup_failure=inventory.setup_failure)
-        inventory.save(repository)
-    turn.run.apply(Preparing(None))
-    # What the set-up command has installed is no longer missing.
-    installed = {path for path in {*left.ignored, *inventory.left_behind} if path.endswith("/")}
-    installed = {path for path in installed if (place.top / path).exists()}
-    if lacking := [path for path in inventory.left_behind if path not in installed]:
-        turn.briefing.append(_LEFT_BEHIND.format(paths=", ".join(lacking)))
+        # It would run what a member had the agent write, such as an install script, without an admin's click.
+        if run.asker.level < USER and await locator.with_checkout(place, lambda own, _: bool(own.dirty())):
+            run.tell(texts.SETUP_POSTPONED)
+        else:
+            inventory.setup_failure, inventory.setup_command = (
+                await _set_up(locator.settings, place, turn, command),
+                command,
+            )
+            inventory.save(repository)
+    run.apply(Preparing(None))
+    # A folder that has been installed since is no longer missing.
+    lacking = [path for path in inventory.left_behind if not path.endswith("/") or inventory.lacks(place.top, path)]
+    if lacking:
+        turn.briefing.append(_LEFT_BEHIND.format(paths=", ".join(lacking[:_TOLD_PATHS])))
     if command and inventory.setup_failure:
         turn.briefing.append(_SETUP_FAILED.format(output=inventory.setup_failure))
-    return [*elements, *_offer([path for path in left.paths if path not in installed], place.workspace)]
+    if lacking and not inventory.was_told:
+        run.footer += _offer(lacking, place.workspace)
+        replace(inventory, was_told=True).save(repository)
 
 
 def is_hidden(settings: Settings, path: Path) -> bool:
     return any(map(path.is_relative_to, settings.sandbox_hide))
 
 
-async def _fill(locator: Locator, place: Location, turn: Turn) -> filling.LeftBehind:
+async def _fill(locator: Locator, place: Location, turn: Turn) -> None:
     record = await locator.record_of(turn.scope, place)
     assert record
-    inherited: Sequence[str] = ()
-    if record.seed and (parent := await locator.parent_of(turn.scope, turn.scope_settings, turn.run.asker)):
-        inherited = Inventory.of(parent.worktree.repository()).brought if parent.worktree else ()
-    fill = partial(
-        filling.fill,
-        start=record.start,
-        seed=record.seed,
-        inherited=inherited,
-        is_hidden=partial(is_hidden, locator.settings),
+    sources = filling.Sources(record.start, record.seed, follows_list=locator.include_lists.is_trusted(record.origin))
+    parent = await locator.parent_of(turn.scope, turn.scope_settings, turn.run.asker) if record.seed else None
+    if parent and parent.worktree:
+        theirs = await locator.with_checkout(parent, lambda own, _: own.ignored())
+        sources = replace(sources, parent=parent.top, parents_ignored=theirs)
+    await locator.with_checkout(
+        place, partial(filling.fill, sources=sources, is_hidden=partial(is_hidden, locator.settings))
     )
-    left = await locator.with_checkout(place, fill)
     if record.seed:
         await locator.store.save_worktree(replace(record, seed=""))
-    return left
 
 
-async def _set_up(settings: Settings, place: Location, turn: Turn, command: str, inventory: Inventory) -> list[Json]:
+async def _set_up(settings: Settings, place: Location, turn: Turn, command: str) -> str:
+    """Returns what the agent should know of its failure, if it fails."""
     run = turn.run
     if (await anyio.to_thread.run_sync(try_sandbox)).level != "full":
-        inventory.setup_failure = texts.SETUP_NEEDS_SANDBOX.en
-        return [kit.markdown(texts.SETUP_NEEDS_SANDBOX)]
+        run.tell(texts.SETUP_NEEDS_SANDBOX)
+        return texts.SETUP_NEEDS_SANDBOX.en
 
     def progress(output: str) -> None:
         last_line = one_line(output.rpartition("\n")[2], 80) if run.view.shows_data else ""
@@ -90,23 +92,21 @@ async def _set_up(settings: Settings, place: Location, turn: Turn, command: str,
 
     progress("")
     confinement = await anyio.to_thread.run_sync(
-        confinement_for, settings, turn.scope, "full", place.cwd, place.top, turn.rules
+        confinement_for, settings, turn.scope, run.asker, "full", place.cwd, place.top, turn.rules
     )
     code, output = await setup.run_setup(settings, confinement, place.cwd, command, progress)
-    inventory.setup_failure = "" if code == 0 else output or f"exit code {code}"
     if code == 0:
         run.tell(texts.SET_UP)
-        return []
+        return ""
     failure: Text = texts.SETUP_TOO_SLOW(minutes=setup.MINUTES) if code is None else texts.SETUP_FAILED(code=code)
     run.tell(failure)
     detail = kit.code_block(output) if output and run.view.shows_data else kit.note(texts.AGENT_HAS_OUTPUT)
     again = kit.button(texts.SET_UP_AGAIN, "/worktree setup again")
-    return [kit.panel(texts.SETUP_OUTPUT, detail, expanded=True), again]
+    run.footer += [kit.panel(texts.SETUP_OUTPUT, detail, expanded=True), again]
+    return output or f"exit code {code}"
 
 
 def _offer(paths: Sequence[str], origin: Path) -> list[Json]:
     """One tap is enough only if the card names everything that it would copy."""
-    if not paths:
-        return []
     line = f"/turn bring {confirmation_code(list(paths)) if len(paths) <= NAMED else ''}".strip()
     return [kit.note(texts.LEFT_BEHIND(paths=some(paths), path=origin)), kit.button(texts.BRING, line)]

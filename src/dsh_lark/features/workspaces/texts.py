@@ -94,6 +94,20 @@ NOT_A_MEMBERS_GROUP = Text(
     "这只适用于授权群。请先在那个群里发送 /invite group。",
     "That is only for an allowed group. Send /invite group there first.",
 )
+HAS_WORKTREE = Text(
+    "该群在工作树中工作，未做改动。要让它直接使用原目录，请在群里发送 `/worktree off`。",
+    "That group works in a worktree, so nothing changed. To have it work in the original, send `/worktree off` there.",
+)
+SETUP_POSTPONED = Text(
+    "这里有未提交的改动，而本任务由群成员发起，初始化命令暂未运行。它会在授权用户的下一个任务之前运行。",
+    "The set-up command has not run, since a group member asked and there are uncommitted changes here. It runs "
+    "before an allowed user's next task.",
+)
+INCLUDE_CHANGED = Text(
+    "⚠️ `.worktreeinclude` 在本轮中被改动，它决定其他聊天能拿到哪些文件。在你于本机查看并重新保存之前，它不会生效。",
+    "⚠️ `.worktreeinclude`, which decides what other chats get, changed during this turn. It is not used until you have "
+    "read it and saved it again on the machine.",
+)
 NOTHING_STAYS_IN_PLACE = Text(
     "这个聊天没有使用工作树，不需要带任何文件。发送 /worktree 查看。",
     "This chat uses no worktree, so there is nothing to bring. See /worktree.",

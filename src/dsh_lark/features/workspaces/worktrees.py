@@ -32,7 +32,7 @@ class WorktreeCommands:
 
     async def show(self, call: Call) -> Reply:
         place, (records, rest) = await self.locator.of(call), kit.first(await self._visible(call), _LISTED)
-        lines = [self._line(call, record, _state(await self.retirement.inspect(record))) for record in records]
+        lines = [self._line(record, _state(await self.retirement.inspect(record))) for record in records]
         switch = (texts.WORK_IN_PLACE, "/worktree off") if place.worktree else (texts.USE_WORKTREE, "/worktree on")
         buttons = (
             kit.button(*switch) if place.origin else None,
@@ -48,13 +48,18 @@ class WorktreeCommands:
         workspace = await call.workspace()
         async with self.chats.close_session(call.scope, call.person):
             await call.choose(worktrees=on, shared_folder=str(workspace) if has_members and not on else "")
+            if on and not call.scope.thread_id:
+                await self.scopes.take_back(call.scope.chat, "shared_folder")
         return join(" ", [_where(await self.locator.of(call)), texts.FILES_STAY])
 
     async def share(self, call: Call) -> Reply:
         chat = Scope(fold(call.args[0]), True) if call.args[0] else call.scope.chat
         if not self.locator.has_members(chat):
             raise UserError(texts.NOT_A_MEMBERS_GROUP)
-        workspace = (await self.scopes.settings(chat)).workspace_path(self.locator.settings)
+        place = await self.locator.locate(chat, await self.scopes.settings(chat), call.person)
+        if place.worktree:
+            raise UserError(texts.HAS_WORKTREE)
+        workspace = place.workspace
         await self.scopes.change_for_all(chat, shared_folder=str(workspace))
         await call.audit("set", f"shared {workspace}")
         return outcome(texts.SHARED(path=workspace))
@@ -64,7 +69,7 @@ class WorktreeCommands:
         if going := {record: state for record, state in found.items() if not isinstance(state, Text)}:
             # Those with something to lose come first, and only as many go as the card can show.
             shown = sorted(going.items(), key=lambda entry: not entry[1])[:_CLEANED_AT_ONCE]
-            lines = [self._line(call, record, _losing(ignored)) for record, ignored in shown]
+            lines = [self._line(record, _losing(ignored)) for record, ignored in shown]
             later = texts.CLEAN_LATER(count=len(going) - len(shown)) if len(going) > len(shown) else None
             body = kit.markdown(join("\n\n", [*lines, later]))
             if card := unconfirmed(call.args[0], shown, texts.CLEAN_TITLE, body, line="/worktree clean"):
@@ -72,7 +77,7 @@ class WorktreeCommands:
             found |= {record: await self.retirement.remove(record, ignored) for record, ignored in shown}
         removed = sum(state is texts.REMOVED for state in found.values())
         listed, rest = kit.first(list(found.items()), _LISTED)
-        lines = [self._line(call, record, _state(state)) for record, state in listed]
+        lines = [self._line(record, _state(state)) for record, state in listed]
         return _card([texts.CLEANED(removed=removed, kept=len(found) - removed), *lines, *rest])
 
     async def _visible(self, call: Call) -> list[WorktreeRecord]:
@@ -80,7 +85,7 @@ class WorktreeCommands:
         shown = [record for record in records if call.oversees or record.scope.chat_id == call.scope.chat_id]
         return sorted(shown, key=lambda record: record.scope != call.scope)
 
-    def _line(self, call: Call, record: WorktreeRecord, state: Text) -> Text:
+    def _line(self, record: WorktreeRecord, state: Text) -> Text:
         branch = self.locator.worktree_of(record).branch
         return texts.WORKTREE_LINE(branch=branch, origin=clip(str(record.origin), 100), state=state)
 
