@@ -15,7 +15,7 @@ RELEASES = ["9f20be6"]
 
 
 def source_of(commit, folder):
-    archive = subprocess.run(["git", "archive", commit, "src"], cwd=Path(__file__).parents[1], capture_output=True)
+    archive = subprocess.run(["git", "archive", commit, "src"], cwd=Path(__file__).parents[2], capture_output=True)
     assert archive.returncode == 0, "This test needs a clone with the project's history."
     with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
         files.extractall(folder, filter="data")

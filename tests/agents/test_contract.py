@@ -18,7 +18,7 @@ from dsh_lark.demo.model import Step, call
 from dsh_lark.dsh.launch import Launch
 
 ADAPTERS = ("sdk", "acp", "web", "headless")
-PAGE = (Path(__file__).parent.parent / "docs" / "adapters.md").read_text()
+PAGE = (Path(__file__).parents[2] / "docs" / "adapters.md").read_text()
 
 
 def capabilities(name):

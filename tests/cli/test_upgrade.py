@@ -19,7 +19,7 @@ from dsh_lark.demo.serving import serving
 from dsh_lark.lifecycle import source
 
 pytestmark = [pytest.mark.anyio, pytest.mark.timeout(400)]
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 # pip reads this one the wrong way round: 0 turns isolation off.
 OFFLINE = {"PIP_NO_INDEX": "1", "PIP_NO_BUILD_ISOLATION": "0", "PIP_DISABLE_PIP_VERSION_CHECK": "1"}
 

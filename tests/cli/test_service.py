@@ -33,7 +33,7 @@ def service(folder, monkeypatch):
 def test_systemd_reads_the_unit_as_it_was_meant(service, folder):
     unit = service("linux")
     (path := folder / unit.file.name).write_bytes(unit.content)
-    example = Path(__file__).parents[1] / "deploy/dsh-lark.service"
+    example = Path(__file__).parents[2] / "deploy/dsh-lark.service"
     (copy := folder / example.name).write_text(example.read_text().replace("%h/.local/bin/dsh-lark", sys.executable))
 
     def verify(file, level):
