@@ -1,9 +1,10 @@
 """Drives the real daemon as people in chats would."""
 
 import json
+import sqlite3
 import subprocess
 import uuid
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager, closing, suppress
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -36,6 +37,19 @@ def escalated(command):
 
 def has_ended(post):
     return post.card is not None and any(ending in post.text for ending in ENDINGS) and "Stop" not in post.buttons
+
+
+async def served(room, model):
+    """The request with which this model served a turn."""
+    task = model.script("Served.")
+    card = await room.ask(task)
+    assert "Served." in card.text
+    return model.asked(task)[0]
+
+
+async def waiting(room, message):
+    """The first card after this message that asks for an answer."""
+    return await room.sees(lambda post: {"Allow once", "Submit", "Approve"} & post.buttons.keys(), message)
 
 
 class Bot:
@@ -115,6 +129,10 @@ class Bot:
     def dsh(self):
         """The daemon's agent process."""
         return next(child for child in psutil.Process(self.process.pid).children() if "--profile" in child.cmdline())
+
+    def sql(self, statement, *values):
+        with closing(sqlite3.connect(self.state / "state.db")) as database, database:
+            return database.execute(statement, values).fetchall()
 
     @property
     def output(self):

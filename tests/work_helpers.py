@@ -3,9 +3,14 @@
 import os
 import re
 import subprocess
+from dataclasses import replace
 from pathlib import Path
 
 from dsh_lark.demo.model import Step, call
+from dsh_lark.git import shipping
+from dsh_lark.git.checkout import Checkout
+from dsh_lark.git.repository import repository_at
+from dsh_lark.git.worktrees import Worktree
 
 LINES = "".join(f"line {number}\n" for number in range(1, 21))
 
@@ -85,3 +90,18 @@ async def confirm(room, card):
     await room.click(card, "Confirm")
     await room.bot.until(lambda: "Confirm" not in card.buttons, "the confirmation to end")
     return card.text
+
+
+def worktree_for(repo):
+    with Checkout.open(repository_at(repo), repo.parent) as original:
+        worktree = replace(
+            Worktree.planned(repo.parent / "trees", repo.parent, "a", repo), base="main", start=original.head
+        )
+        worktree.create(original, repo.parent)
+    return worktree
+
+
+def commit_in(worktree, files):
+    put(worktree.path, files)
+    with worktree.open(worktree.origin.parent) as (own, _):
+        return shipping.commit(own, "Work")

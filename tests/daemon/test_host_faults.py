@@ -8,13 +8,9 @@ from contextlib import closing
 
 import anyio
 import psutil
-import pytest
 from harness import ADMIN
 
-from dsh_lark.core.text import UserError
 from dsh_lark.demo.model import Step
-from dsh_lark.store import Facts, database
-from dsh_lark.store.database import Database
 
 
 async def test_a_message_that_cannot_be_stored_is_not_acknowledged(own_bot):
@@ -70,27 +66,6 @@ async def test_a_corrupt_database_is_set_aside_and_a_newer_one_left_alone(own_bo
     code, output = await bot.cli("run")
     assert code == 1 and "A newer dsh-lark wrote" in output
     assert path.read_bytes() == before
-
-
-async def test_a_migration_keeps_the_data_and_a_backup(folder, monkeypatch):
-    released = sorted(database._MIGRATIONS.iterdir())
-    (steps := folder / "migrations").mkdir()
-    monkeypatch.setattr(database, "_MIGRATIONS", steps)
-    shutil.copy(released[0], steps)
-    with closing(Database(folder / "state.db")) as old:
-        await Facts(old).set("kept", [1, 2])
-    for step in released[1:]:
-        shutil.copy(step, steps)
-    (steps / "900_broken.sql").write_text("DELETE FROM facts; NOT SQL")
-    with pytest.raises(UserError, match="syntax error"):
-        Database(folder / "state.db")
-    (steps / "900_broken.sql").unlink()
-    with (
-        closing(Database(folder / "state.db")) as new,
-        closing(sqlite3.connect(folder / "state.db.v1.backup")) as backup,
-    ):
-        assert await Facts(new).get("kept") == [1, 2]
-        assert backup.execute("SELECT value FROM facts").fetchall() == [("[1, 2]",)]
 
 
 async def test_a_vanished_workspace_a_missing_key_and_private_files(own_bot):

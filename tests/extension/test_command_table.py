@@ -6,16 +6,13 @@ import re
 from string import Formatter
 
 import anyio
-import pytest
 from harness import ADMIN, MEMBER, STRANGER, USER
-from hypothesis import given
-from hypothesis import strategies as st
 from in_process import COMMANDS
 
 import dsh_lark
 from dsh_lark.cards import kit
 from dsh_lark.core.chat import AccessLevel, Scope
-from dsh_lark.core.text import Text, UserError, split_command
+from dsh_lark.core.text import Text, split_command
 from dsh_lark.demo.platform.validation import check_card, walk
 from dsh_lark.extension.arguments import parse
 
@@ -23,7 +20,6 @@ NAMES = [name for command in COMMANDS for name in (command.name, *command.aliase
 BELOW = {AccessLevel.ADMIN: USER, AccessLevel.USER: MEMBER, AccessLevel.MEMBER: STRANGER}
 CHINESE = re.compile("[\u4e00-\u9fff]")
 ENDS_THE_DAEMON = {"safemode"}
-SAVE_ROLE = next(command for command in COMMANDS if command.name == "role save")
 
 
 def line(command):
@@ -117,31 +113,3 @@ async def test_every_command_answers_in_both_languages_with_valid_cards(own_bot)
                 if behavior["type"] == "callback":
                     assert any(f"{behavior['value']['line']} ".startswith(f"/{name} ") for name in NAMES), node
     assert bot.platform.refused == []
-
-
-@pytest.mark.parametrize(
-    ("rest", "problem"),
-    [
-        ("r Name --persna x", "Did you mean --persona?"),
-        ("r Name --model", "--model needs a value"),
-        ("r Name --rules a --rules b", "given twice"),
-        ("r --persona x", "<name…> is missing"),
-        ("r Name --rules " + "“ " * 4000, "up to 6,000 characters"),
-    ],
-    ids=range(5),
-)
-def test_a_mistyped_option_gets_the_usage(rest, problem):
-    with pytest.raises(UserError, match=re.escape(problem)) as refusal:
-        parse(SAVE_ROLE, rest)
-    assert SAVE_ROLE.usage in str(refusal.value)
-
-
-@given(
-    value=st.text("ab 中\n-—'’=", min_size=1).map(str.strip).filter(bool),
-    dash=st.sampled_from(["--", "—", "–", "——", "－－"]),
-    joint=st.sampled_from([" ", "=", "　"]),
-    quotes=st.sampled_from(['""', "“”", "””", "「」", "＂＂"]),
-)
-def test_a_quoted_option_keeps_its_value_on_any_keyboard(value, dash, joint, quotes):
-    rest = f"r My role {dash}Persona{joint}{quotes[0]}{value}{quotes[1]} {dash}rules it's short"
-    assert parse(SAVE_ROLE, rest) == (["r", "My role"], {"persona": value, "rules": "it's short"})

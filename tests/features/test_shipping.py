@@ -1,12 +1,10 @@
-"""From a task to its diff, undo, commit and merge, in the chat."""
+"""Committing, merging, pushing and discarding from the chat."""
 
-import os
 import re
-import sqlite3
-from contextlib import closing
+import shutil
+import subprocess
 
-import anyio
-from harness import MEMBER, USER, bash, needs_sandbox
+from harness import MEMBER, USER
 from work_helpers import (
     LINES,
     commit,
@@ -23,11 +21,22 @@ from work_helpers import (
     writes,
 )
 
-from dsh_lark.demo.model import Step
+HOOKS = ("pre-commit", "post-commit", "post-checkout", "post-merge", "post-index-change", "reference-transaction")
 
 
-def hanging():
-    return Step("Thinking on.", hold=anyio.Event())
+def booby_trap(directory, alarm):
+    """Makes every program that a repository can name touch `alarm`."""
+    program = alarm.with_name("program")
+    program.write_text(f'#!/bin/sh\necho "$0 $*" >> {alarm}\n')
+    program.chmod(0o755)
+    (directory / "hooks").mkdir(exist_ok=True)
+    for hook in (*HOOKS, "pre-push", "pre-receive", "post-receive", "update"):
+        shutil.copy(program, directory / "hooks" / hook)
+    keys = "core.fsmonitor core.sshCommand core.alternateRefsCommand diff.external diff.trap.textconv gpg.program"
+    for key in (*keys.split(), "merge.trap.driver", "filter.trap.clean", "filter.trap.smudge", "remote.o.receivepack"):
+        git(directory, "config", "--file", "config", key, program)
+    for key in ("commit.gpgSign", "log.showSignature"):
+        git(directory, "config", "--file", "config", key, "true")
 
 
 async def test_a_task_goes_from_message_to_merge(bot, folder):
@@ -90,104 +99,6 @@ async def test_two_scopes_edit_one_file_without_meeting(bot, folder):
     assert (repo / "app.txt").read_text() == LINES.replace("line 1\n", "both\n").replace(*changes[1])
 
 
-async def test_a_new_session_starts_from_the_base_and_undo_stops_at_it(bot, folder):
-    room = await room_with_worktree(bot, repo := repository(folder))
-    worktree = worktree_of(await room.ask(writes(bot, "old", "1")), repo)
-    (worktree / "old").unlink()
-    commit(repo, {"desk": "1"})
-    await room.command("/new")
-    assert "no turn to undo" in (await room.command("/undo")).text
-    assert "up to date with `main`" in (await room.ask(fresh := bot.model.script("Hello."))).text
-    assert contents(worktree) == contents(repo)
-    question = await room.command("/undo")
-    assert fresh in question.text and "Ignored files are not restored" in question.text
-
-
-@needs_sandbox
-async def test_undo_in_a_plain_folder_keeps_edits_made_by_hand(bot, folder):
-    put(folder, {"app.txt": LINES, "clash.txt": "old\n", "gone.txt": "back\r\n", "旧.txt": "你好\n".encode("gbk")})
-    room = await room_in(bot, folder)
-    script = r"sed -i 's/^line 2$/agent/' app.txt; echo agent > clash.txt; rm gone.txt; echo 1 > new; echo 2 >> 旧.txt"
-    card = await room.ask(bot.model.script(bash(script), "Done."))
-    assert "5 files" in card.text and "`new` +1 (new)" in card.text and "Commit" not in card.buttons
-    assert " 你好\n+2" in (await room.command("/diff 旧.txt")).text
-    put(folder, {"app.txt": (folder / "app.txt").read_text() + "hand\n", "clash.txt": "hand\n", "mine": "hand"})
-    assert "clashes with the undo: `clash.txt`" in await confirm(room, await room.command("/undo"))
-    assert contents(folder) == {
-        "app.txt": f"{LINES}hand\n".encode(),
-        "clash.txt": b"hand\n",
-        "gone.txt": b"back\r\n",
-        "mine": b"hand",
-        "旧.txt": "你好\n".encode("gbk"),
-    }
-
-
-async def test_undo_rewinds_to_a_turn_that_was_stopped(bot, folder):
-    room = await room_in(bot, folder)
-    message = room.say(stopped := writes(bot, "kept", "1", hanging()))
-    await room.click(await room.sees("Thinking on."), "Stop")
-    assert "`kept` +1 (new)" in (await room.ending(message)).text
-    card = await room.ask(undone := writes(bot, "second", "2"))
-    await room.ask(later := writes(bot, "third", "3"))
-    question = await press(room, card, "Undo")
-    assert "1 turn after it" in question.text
-    await confirm(room, question)
-    await room.ask(after := bot.model.script("Fine."))
-    remembered = (await bot.asked(after)).text
-    assert stopped in remembered and undone not in remembered and later not in remembered
-    assert contents(folder) == {"kept": b"1"}
-
-
-async def test_a_turn_that_a_crash_ended_can_be_undone(own_bot):
-    bot = await own_bot.start()
-    room = bot.direct()
-    await room.ask(earlier := bot.model.script("Hello."))
-    message = room.say(crashed := writes(bot, "half", "1", last := hanging()))
-    await room.sees("Thinking on.")
-    await bot.kill()
-    last.hold.set()
-    await bot.start()
-    await room.ending(message)
-    question = await room.command("/undo")
-    assert "`half`" in question.text and "went down" in question.text
-    await confirm(room, question)
-    await room.ask(after := bot.model.script("Fine."))
-    assert earlier in (await bot.asked(after)).text and crashed not in (await bot.asked(after)).text
-    assert contents(bot.workspace) == {}
-
-
-async def test_old_checkpoints_are_pruned_and_undo_works_without_a_gate(own_bot):
-    bot = await own_bot.start(adapter="headless")
-    old, recent = await room_in(bot, bot.folder()), await room_in(bot, kept := bot.folder())
-    await old.ask(writes(bot, "old", "1"))
-    (store,) = bot.state.glob("checkpoints/*")
-    await recent.ask(writes(bot, "recent", "2"))
-    await bot.stop()
-    os.utime(store, (1, 1))
-    with closing(sqlite3.connect(bot.state / "state.db")) as database, database:
-        database.execute("UPDATE checkpoints SET at = 1 WHERE folder != ?", [str(kept)])
-        database.execute("DELETE FROM facts WHERE name = 'checkpoints_pruned_at'")
-    await bot.start(adapter="headless")
-    assert "Files restored: 1" in await confirm(recent, await recent.command("/undo"))
-    assert "no turn to undo" in (await old.command("/undo")).text
-    assert contents(kept) == {} and not store.exists() and bot.logged("checkpoints_not_pruned") == []
-
-
-async def test_a_shared_folder_and_one_too_large_are_named_on_the_card(bot, folder):
-    one, two, go_on = await room_in(bot, folder), await room_in(bot, folder), anyio.Event()
-    message = one.say(writes(bot, "one", "1", Step("Waiting.", hold=go_on)))
-    await one.sees("Waiting.")
-    await two.ask(writes(bot, "two", "2"))
-    assert "still running" in (await one.command("/undo")).text
-    go_on.set()
-    assert "Another chat worked in this folder" in (await one.ending(message)).text
-    with (folder / "huge").open("wb") as file:
-        file.truncate(501 * 2**20)
-    card = await two.ask(writes(bot, "three", "3"))
-    assert "has no checkpoint" in card.text and "500 MB" in card.text and "Undo" not in card.buttons
-    assert "had no checkpoint" in (await two.command("/undo")).text
-
-
 async def test_a_large_diff_comes_as_a_patch_and_can_be_pushed_or_discarded(bot, folder):
     repo, remote = repository(folder / "repo"), folder / "remote.git"
     git(folder, "clone", "--bare", repo, remote)
@@ -220,3 +131,53 @@ async def test_a_member_may_look_but_not_ship(bot):
         value = {**card.buttons["Undo"]["behaviors"][0]["value"], "line": line}
         button = {**card.buttons["Undo"], "behaviors": [{"type": "callback", "value": value}]}
         assert "allowed user role" in await group.click(card, button, MEMBER)
+
+
+async def test_in_place_a_commit_asks_before_it_takes_the_users_own_work(bot, folder):
+    room = await room_in(bot, repo := repository(folder))
+    await room.command("/worktree off")
+    await room.ask(edits(bot, "line 2\n", "agent\n"))
+    assert "Committed" in (await room.command("/commit")).text
+    put(repo, {"app.txt": "half done", "notes": "mine"})
+    question = await press(room, await room.ask(writes(bot, "new", "1")), "Commit")
+    assert "did not make, in `app.txt`, `notes`." in question.text and git(repo, "rev-list", "--count", "HEAD") == "2"
+    assert "Committed" in await confirm(room, await room.command("/commit All of it\n\nWith my notes"))
+    assert git(repo, "log", "-1", "--format=%B") == "All of it\n\nWith my notes"
+    assert git(repo, "show", "--name-only", "--format=").split() == ["app.txt", "new", "notes"]
+
+
+async def test_nothing_that_the_agent_wrote_runs_through_our_git(bot, folder):
+    alarm, remote, decoy = folder / "alarm", folder / "remote.git", repository(folder / "decoy")
+    attributes = "* diff=trap merge=trap\n*.secret filter=trap\n"
+    repo = repository(folder / "repo", {"app.txt": LINES, "a.secret": "1", ".gitattributes": attributes})
+    repository(repo / "module", {"b.secret": "1", ".gitattributes": attributes})
+    git(repo, "add", "module")
+    git(repo, "commit", "-m", "Add a nested repository")
+    git(folder, "clone", "--bare", repo, remote)
+    git(repo, "remote", "add", "o", remote)
+    put(repo, {"module/b.secret": "2"})
+    for directory in (repo / ".git", repo / "module" / ".git", remote, decoy / ".git"):
+        booby_trap(directory, alarm)
+    decoy_before = contents(decoy / ".git"), contents(decoy)
+
+    room, other = await room_with_worktree(bot, repo), await room_in(bot, repo)
+    card = await room.ask(writes(bot, "one", "1"))
+    worktree = worktree_of(card, repo)
+    assert "did not pass through their git filter" in card.text and "Submodules are empty" in card.text
+    put(worktree, {".git": f"gitdir: {decoy}/.git\n", "app.txt": f"top\n{LINES}", "new.secret": "plain"})
+    assert "+top" in (await room.command("/diff")).text
+    assert "new.secret must pass through a git filter" in (await room.command("/commit")).text
+    (worktree / "new.secret").unlink()
+    await other.command("/worktree off")
+    await other.ask(writes(bot, "two", "2"))
+    put(repo, {"app.txt": f"{LINES}bottom\n"})
+    assert "Committed" in await confirm(other, await other.command("/commit"))
+    assert "Committed" in (await room.command("/commit")).text
+    assert "up to date" in (await room.command("/sync")).text
+    assert "Merged" in await confirm(room, await room.command("/merge"))
+    assert "Pushed" in await confirm(other, await other.command("/push"))
+    assert (repo / "app.txt").read_text() == f"top\n{LINES}bottom\n"
+    assert (contents(decoy / ".git"), contents(decoy)) == decoy_before
+    assert not alarm.exists(), alarm.read_text()
+    subprocess.run(["git", "status"], cwd=repo, capture_output=True)
+    assert alarm.exists()

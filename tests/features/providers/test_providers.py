@@ -1,4 +1,4 @@
-"""Models, providers and keys, through the real dsh."""
+"""Providers and their keys."""
 
 import copy
 import json
@@ -6,13 +6,11 @@ import json
 import anyio
 import psutil
 import pytest
-from aiohttp import web
-from harness import ADMIN, MEMBER, USER, bash, needs_sandbox
+from harness import ADMIN, MEMBER, USER, bash, needs_sandbox, served
 
 from dsh_lark.core.text import UserError
 from dsh_lark.demo.model import ScriptedModel, Step
-from dsh_lark.demo.serving import serving
-from dsh_lark.features.providers.endpoints import check_destination, is_public, normalise_url, try_route
+from dsh_lark.features.providers.endpoints import check_destination
 
 KEY = "acme.0123456789.private"
 """It has no well-known shape, so nothing masks it by luck."""
@@ -35,50 +33,6 @@ def traces(bot, secret):
     return [path for path in files if secret.encode() in path.read_bytes()] + [
         post.text for post in shown if secret in json.dumps(post.card or post.content)
     ]
-
-
-async def served(room, model):
-    """The request with which this model served a turn."""
-    task = model.script("Served.")
-    card = await room.ask(task)
-    assert "Served." in card.text
-    return model.asked(task)[0]
-
-
-async def test_a_model_and_an_effort_apply_to_the_next_turn_of_the_same_session(bot):
-    room = bot.direct(USER)
-    first = await served(room, bot.model)
-    picker = await room.command("/model")
-    await room.click(picker, "deepseek-official/deepseek-v4-pro")
-    assert "deepseek-v4-pro` (chosen here)" in picker.text
-    assert picker.buttons["deepseek-official/deepseek-v4-pro"]["type"] == "primary"
-    await room.click(efforts := await room.command("/effort"), "low")
-    assert "Now: **low**" in efforts.text
-    second = await served(room, bot.model)
-    assert (first.body["model"], second.body["model"]) == ("deepseek-flash", "deepseek-v4-pro")
-    assert second.body["output_config"]["effort"] == "low"
-    assert first.session == second.session
-    await room.click(picker, "Back to the default")
-    assert "deepseek-flash` (dsh's built-in default)" in picker.text
-
-
-@pytest.mark.parametrize(
-    ("line", "reply"),
-    [
-        ("/model use deepseek-v4-por", "Did you mean deepseek-v4-pro?"),
-        ("／ＭＯＤＥＬ　use “DeepSeek-V4-Pro”", "uses deepseek-official/deepseek-v4-pro"),
-        ("/model deepseek-v4-pro", "Usage: /model use <model>"),
-        ("/model rest", "Did you mean /model reset?"),
-        ("/effort hihg", "Did you mean high?"),
-        ("/provider add acme openai https://localhost m1", "The protocols are openai-completions"),
-        ("/provider add acme openai-completions", "It needs an id, a protocol, a URL and a model"),
-        ("/provider update acme --url https://localhost", "Name a provider first"),
-        ("/provider remove deepseek", "cannot be removed"),
-        ("/key remove deepseek", "No key is stored"),
-    ],
-)
-async def test_typed_input_is_understood_or_explained(bot, line, reply):
-    assert reply in (await bot.direct().command(line)).text
 
 
 async def test_the_wizard_adds_a_provider_that_serves_the_next_turn_and_disturbs_no_other(own_bot, acme):
@@ -229,46 +183,3 @@ async def test_a_private_address_is_not_contacted_unless_the_owner_lists_it(bot,
     assert acme.requests == []
     with pytest.raises(UserError, match="private address"):
         await check_destination(acme.url, ["127.0.0.1:1"])
-
-
-async def test_a_redirect_or_a_web_page_is_no_route(acme):
-    async def redirect(_request):
-        raise web.HTTPTemporaryRedirect(f"{acme.url}/v1/messages")
-
-    async def page(_request):
-        return web.Response(text="<h1>Welcome</h1>", content_type="text/html")
-
-    app = web.Application()
-    app.add_routes([web.post("/moved/v1/messages", redirect), web.post("/v1/messages", page)])
-    async with serving(app) as url:
-        for base, status in ((f"{url}/moved", "HTTP 307"), (url, "HTTP 200")):
-            with pytest.raises(UserError, match=status):
-                await try_route("deepseek", base, "m1", KEY)
-    assert acme.requests == []
-
-
-def test_only_public_addresses_count_as_public():
-    private = "127.0.0.1 10.1.2.3 172.16.0.1 192.168.1.1 169.254.169.254 100.100.100.200 0.0.0.0 224.0.0.1"
-    private += " ::1 :: fe80::1 fd00:ec2::254 fec0::1 ::ffff:10.0.0.1 64:ff9b::a00:1 2002:a00:1::"
-    assert list(filter(is_public, [*private.split(), "8.8.8.8", "2606:4700::1"])) == ["8.8.8.8", "2606:4700::1"]
-
-
-@pytest.mark.parametrize(
-    ("pasted", "protocol", "base"),
-    [
-        ("API.example.com", "openai-completions", "https://api.example.com/v1"),
-        ("https://example.com/api/paas/v4/chat/completions", "openai-completions", "https://example.com/api/paas/v4"),
-        ("“ｈｔｔｐｓ：／／example.com/v1/responses/”", "openai-responses", "https://example.com/v1"),
-        ("[https://example.com/v1](https://example.com/v1)", "anthropic-messages", "https://example.com"),
-        ("https://example.com:8443/anthropic/v1/messages", "anthropic-messages", "https://example.com:8443/anthropic"),
-        ("https://api.deepseek.com/v1", "deepseek", "https://api.deepseek.com/anthropic"),
-    ],
-)
-def test_a_pasted_url_is_normalised_for_its_protocol(pasted, protocol, base):
-    assert normalise_url(pasted, protocol) == normalise_url(base, protocol) == base
-
-
-@pytest.mark.parametrize("pasted", ["", "ftp://a.example", "https://me:pw@a.example", "a.example?key=1", "a b", "a:x"])
-def test_what_is_no_base_url_is_refused(pasted):
-    with pytest.raises(UserError, match="not a base URL"):
-        normalise_url(pasted, "deepseek")

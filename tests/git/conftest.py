@@ -1,0 +1,7 @@
+import pytest
+
+
+@pytest.fixture
+def place(folder):
+    (folder / "place").mkdir()
+    return folder / "place"

@@ -1,0 +1,17 @@
+"""Files to send to the bot, or to have it send."""
+
+import io
+
+import qrcode
+
+NOTES = "部署说明：先备份数据库，再重启服务。\r\n第二行：检查日志。\r\n"
+
+
+def picture():
+    data = io.BytesIO()
+    qrcode.make("x").convert("RGB").save(data, "PNG")
+    return data.getvalue()
+
+
+def file_content(bot, name, data):
+    return {"file_key": bot.world.add_file(name, data), "file_name": name}
