@@ -8,12 +8,14 @@ from statistics import median
 
 import anyio
 
-from benchmark import headline, interfaces, scale
+from benchmark import budgets, headline, interfaces, scale
 
 PARTS = {"chat": headline.chat, "floor": headline.floor, "commands": interfaces.commands, "program": interfaces.program}
 LONG_PARTS = {
     "adapters": interfaces.adapters,
     "git": interfaces.git,
+    "checkpoints": budgets.checkpoints,
+    "waits": budgets.waits,
     "large": scale.large,
     "history": scale.history,
     "ten-minutes": scale.ten_minutes,

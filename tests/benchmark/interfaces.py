@@ -44,7 +44,7 @@ async def commands(folder):
         await first_token(bot.direct())
         typed, clicked = {}, {}
         for times in (clicked, typed):
-            for command in (command for command in COMMANDS):
+            for command in COMMANDS:
                 if command.name.split()[0] in UNTIMED:
                     continue
                 room = bot.direct()
