@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from harness import Bot
 from hypothesis import HealthCheck, settings
+from in_process import Commands
 from machine import Machine
 
 settings.register_profile(
@@ -32,6 +33,13 @@ def folder(scratch):
     return Path(tempfile.mkdtemp(dir=scratch))
 
 
+@pytest.fixture
+async def commands(folder):
+    """The features, in this process. Use it for all that needs neither dsh nor the platform."""
+    async with Commands.create(folder) as commands:
+        yield commands
+
+
 @pytest.fixture(scope="session")
 async def shared_bot(scratch):
     async with Bot.create(scratch / "shared") as bot:
@@ -47,10 +55,16 @@ async def bot(shared_bot):
 
 
 @pytest.fixture
-async def own_bot(folder):
-    """A home and stand-ins for one test, which starts the daemon itself."""
+async def stand_ins(folder):
+    """A home, a platform and a model for one test, with no daemon between them."""
     async with Bot.create(folder) as bot:
         yield bot
+
+
+@pytest.fixture
+def own_bot(stand_ins):
+    """For a test that starts a daemon itself, to restart it, break it or give it other settings."""
+    return stand_ins
 
 
 @pytest.fixture

@@ -21,7 +21,7 @@ ADMIN, USER, OTHER, MEMBER, STRANGER = "ou_admin", "ou_user", "ou_other", "ou_me
 NAMES = {ADMIN: "Admin", USER: "User", OTHER: "Other", MEMBER: "Member", STRANGER: "Stranger"}
 PATIENCE = 45
 ENDINGS = ("✅ Done", "⏹ Stopped", "⏱ Timed out", "❌ Failed", "⚠️ Interrupted")
-_ALLOWED_CHATS = 60
+_ALLOWED_CHATS = 80
 
 needs_sandbox = pytest.mark.skipif(try_sandbox().level != "full", reason="bubblewrap is missing, or cannot run here")
 

@@ -21,7 +21,8 @@ def table(head, rows):
 def chat_row(command):
     usage = ", ".join(f"`{text}`" for text in (command.usage, *(f"/{alias}" for alias in command.aliases)))
     needs = f" (needs the adapter's `{command.needs}`)" if command.needs else ""
-    needs += " (in a direct chat)" * command.direct_only
+    if command.direct_only:
+        needs += " (in a direct chat)"
     return [usage, LEVELS[command.level].render("en"), command.help.render("en") + needs, command.help.render("zh")]
 
 

@@ -1,4 +1,4 @@
-"""Files to send to the bot, or to have it send."""
+"""Files and a key, to give to the bot."""
 
 import io
 
@@ -15,3 +15,7 @@ def picture():
 
 def file_content(bot, name, data):
     return {"file_key": bot.world.add_file(name, data), "file_name": name}
+
+
+KEY = "acme.0123456789.private"
+"""It has no well-known shape, so nothing masks it by luck."""

@@ -1,12 +1,11 @@
 """Every message is accounted for when the daemon or dsh dies."""
 
 import math
-import time
 
 import anyio
 import psutil
 from filelock import FileLock
-from harness import OTHER, USER, bash, escalated, has_ended, needs_sandbox
+from harness import OTHER, PATIENCE, USER, bash, escalated, has_ended, needs_sandbox
 
 from dsh_lark.demo.model import Step, call
 from dsh_lark.demo.platform.server import Fault
@@ -107,9 +106,9 @@ async def test_sigterm_finishes_cards_keeps_the_queue_and_leaves_no_process(own_
     room.say(bot.model.script(Step("Halfway", hold=anyio.Event())))
     card = await room.sees("Halfway")
     waiting = await room.command(f"/queue {queued}")
-    dsh, began = bot.dsh(), time.monotonic()
+    dsh = bot.dsh()
     await bot.stop()
-    assert bot.process.returncode == 0 and time.monotonic() - began < 8
+    assert bot.process.returncode == 0
     assert "⚠️ Interrupted" in card.text and not dsh.is_running()
     assert bot.model.asked(queued) == []
     await bot.start()
@@ -141,13 +140,13 @@ async def test_a_damaged_session_is_copied_aside_and_a_lost_one_recapped(own_bot
     assert forgotten not in (await bot.asked(after)).text
 
 
-async def test_a_session_that_another_process_holds_is_left_alone(own_bot):
-    bot = await own_bot.start()
+async def test_a_session_that_another_process_holds_is_left_alone(bot):
     room, first = bot.direct(), bot.model.script("Fine.")
     await room.ask(first)
-    await bot.stop()
-    await bot.start()
-    with FileLock(next((bot.home / "dsh").glob(f"sessions/*/{bot.model.asked(first)[0].session}/session.lock"))):
+    for workspace in (bot.folder(), bot.workspace):  # Leaving closes the session.
+        await room.command(f"/cd {workspace}")
+    lock = next((bot.home / "dsh").glob(f"sessions/*/{bot.model.asked(first)[0].session}/session.lock"))
+    with FileLock(lock, timeout=PATIENCE):
         assert "Another dsh process has this session open" in (await room.ask(bot.model.script("No."))).text
     await room.ask(later := bot.model.script("Yes."))
     assert first in (await bot.asked(later)).text

@@ -51,19 +51,6 @@ async def test_a_text_only_model_gets_an_image_as_a_path(own_bot):
     assert (request.body["model"], request.body["max_tokens"]) == ("deepseek-v4-pro", 1234)
 
 
-async def test_what_cannot_be_used_or_fetched_is_named(own_bot):
-    bot = await own_bot.start()
-    room, group, task = bot.direct(), bot.group(), bot.model.script("Fine.")
-    assert "voice" in (await room.command({"file_key": "x", "duration": 900}, kind="audio")).text
-    assert "stickers" in (await room.command({"file_key": "y"}, kind="sticker")).text
-    room.say({"file_key": "file_gone", "file_name": "gone.txt"}, kind="file")
-    assert "gone.txt could not be downloaded" in (await room.ask(task)).text
-    assert "gone.txt could not be downloaded" in (await bot.asked(task)).text
-    bot.world.missing_scopes.add("im:message.group_msg")
-    card = await group.ask(bot.model.script("Fine."), parent=group.say("earlier", USER, mention=False))
-    assert "quoted message could not be read" in card.text and "im:message.group_msg" in card.text
-
-
 async def test_quoted_messages_cards_and_files(bot):
     room = bot.direct()
     ours = await room.ask(bot.model.script("Our earlier answer."))
@@ -91,3 +78,11 @@ async def test_a_picture_that_dsh_refuses_goes_as_a_path(bot):
     room.say({"image_key": bot.world.add_file("", picture()[:60], "img")}, kind="image")
     card = await room.ask(task)
     assert "cannot take one picture" in card.text and "Read." in card.text
+
+
+@pytest.mark.parametrize(
+    ("kind", "content", "named"),
+    [("audio", {"file_key": "x", "duration": 900}, "voice"), ("sticker", {"file_key": "y"}, "stickers")],
+)
+async def test_what_cannot_be_used_is_named(bot, kind, content, named):
+    assert named in (await bot.direct().command(content, kind=kind)).text

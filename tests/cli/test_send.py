@@ -6,10 +6,10 @@ from samples import NOTES
 from dsh_lark.demo.platform.world import BOT_ID
 
 
-async def test_send_from_a_script(own_bot, folder):
+async def test_send_from_a_script(stand_ins, folder):
     (folder / "out.log").write_text("log")
-    assert await own_bot.cli("send", "-", "--file", folder / "out.log", stdin=NOTES.encode("gbk")) == (0, "")
-    text, file = own_bot.world.direct_chat(ADMIN).posts
+    assert await stand_ins.cli("send", "-", "--file", folder / "out.log", stdin=NOTES.encode("gbk")) == (0, "")
+    text, file = stand_ins.world.direct_chat(ADMIN).posts
     assert (text.sender, text.text, file.kind) == (BOT_ID, NOTES.replace("\r", "").strip(), "file")
-    code, output = await own_bot.cli("send", "hello", "--to", "oc_unknown")
+    code, output = await stand_ins.cli("send", "hello", "--to", "oc_unknown")
     assert code == 1 and "can no longer reach" in output

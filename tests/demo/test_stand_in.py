@@ -66,11 +66,11 @@ def test_it_refuses_a_bad_card(elements, code):
     assert refusal.value.code == code
 
 
-async def test_it_limits_sends_to_a_chat(own_bot):
-    own_bot.platform.tokens.add("token")
-    body = {"receive_id": own_bot.direct().chat.id, "msg_type": "text", "content": '{"text": "x"}'}
+async def test_it_limits_sends_to_a_chat(stand_ins):
+    stand_ins.platform.tokens.add("token")
+    body = {"receive_id": stand_ins.direct().chat.id, "msg_type": "text", "content": '{"text": "x"}'}
     async with httpx.AsyncClient(
-        base_url=own_bot.platform.url, headers={"Authorization": "Bearer token"}, trust_env=False
+        base_url=stand_ins.platform.url, headers={"Authorization": "Bearer token"}, trust_env=False
     ) as client:
         replies = [await client.post("/open-apis/im/v1/messages?receive_id_type=chat_id", json=body) for _ in range(6)]
     assert [reply.json()["code"] for reply in replies] == [0] * 5 + [230020]

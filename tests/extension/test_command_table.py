@@ -5,9 +5,9 @@ import pkgutil
 import re
 from string import Formatter
 
-import anyio
+import pytest
 from harness import ADMIN, MEMBER, STRANGER, USER
-from in_process import COMMANDS
+from in_process import COMMANDS, GROUP, direct, sample_line
 
 import dsh_lark
 from dsh_lark.cards import kit
@@ -17,16 +17,8 @@ from dsh_lark.demo.platform.validation import check_card, walk
 from dsh_lark.extension.arguments import parse
 
 NAMES = [name for command in COMMANDS for name in (command.name, *command.aliases)]
-BELOW = {AccessLevel.ADMIN: USER, AccessLevel.USER: MEMBER, AccessLevel.MEMBER: STRANGER}
 CHINESE = re.compile("[\u4e00-\u9fff]")
 ENDS_THE_DAEMON = {"safemode"}
-
-
-def line(command):
-    """The command with a value for each required argument."""
-    slots = [slot[1:-1] for slot in command.arguments.split() if slot.startswith("<")]
-    values = ["999999" if "N" in slot.split("|") else slot.split("|")[0] if "|" in slot else "x" for slot in slots]
-    return " ".join([f"/{command.name}", *values])
 
 
 def button(room, text):
@@ -54,7 +46,7 @@ def test_each_name_is_one_command_that_can_be_typed():
     assert all(split_command(f"/{name}")[0] == name.split()[0] for name in NAMES)
     assert all(command.level > AccessLevel.STRANGER for command in COMMANDS)
     for command in COMMANDS:
-        parse(command, line(command).removeprefix(f"/{command.name}"))
+        parse(command, sample_line(command).removeprefix(f"/{command.name}"))
         assert CHINESE.search(command.help.render("zh")), command.name
         assert not CHINESE.search(command.help.render("en")), command.name
 
@@ -71,33 +63,12 @@ def test_every_text_takes_the_same_values_in_both_languages():
         assert text.zh and text.en, text
 
 
-async def test_a_lower_role_is_refused_by_text_and_by_button(own_bot):
-    bot = await own_bot.start()
-    groups, unheard = [bot.group() for _ in range(30)], bot.group(allowed=False)
-
-    async def refused(command, number):
-        person = BELOW[command.level]
-        room = {USER: bot.direct(USER), MEMBER: groups[number % len(groups)], STRANGER: unheard}[person]
-        expected = "not allowed" if person == STRANGER else f"/{command.name} is for the"
-        assert expected in (await press(room, line(command), person))["toast"]["content"]
-        if person == STRANGER:
-            message = room.say(line(command), person)
-            await bot.until(lambda: message.id in bot.events.acknowledged)
-        else:
-            assert expected in (await room.command(line(command), person)).text
-
-    async with anyio.create_task_group() as tasks:
-        for number, command in enumerate(COMMANDS):
-            tasks.start_soon(refused, command, number)
-    assert (unheard.posts, bot.model.requests) == ([], [])
-
-
 async def test_every_command_answers_in_both_languages_with_valid_cards(own_bot):
     """The stand-in platform refuses an invalid card."""
     bot = await own_bot.start()
     rooms = {command.name: bot.direct() for command in COMMANDS}
     for command in (command for command in COMMANDS if command.name.split()[0] not in ENDS_THE_DAEMON):
-        answer = await press(rooms[command.name], line(command), ADMIN)
+        answer = await press(rooms[command.name], sample_line(command), ADMIN)
         if toast := answer.get("toast"):
             assert CHINESE.search(toast["i18n"]["zh_cn"]), command.name
             assert toast["content"] == toast["i18n"]["en_us"], command.name
@@ -113,3 +84,31 @@ async def test_every_command_answers_in_both_languages_with_valid_cards(own_bot)
                 if behavior["type"] == "callback":
                     assert any(f"{behavior['value']['line']} ".startswith(f"/{name} ") for name in NAMES), node
     assert bot.platform.refused == []
+
+
+@pytest.mark.parametrize(
+    ("level", "person", "scope"), [(AccessLevel.ADMIN, USER, None), (AccessLevel.USER, MEMBER, GROUP)]
+)
+async def test_a_lower_level_is_refused_by_text_and_by_button(commands, level, person, scope):
+    above = [command for command in COMMANDS if command.level is level]
+    assert above
+    for command in above:
+        expected = f"/{command.name} is for the"
+        assert expected in await commands.send(sample_line(command), person, scope)
+        assert expected in (await commands.press(sample_line(command), person, scope)).text
+    assert await commands.daemon.store.ledger.latest((scope or direct(person)).key) is None
+
+
+async def test_a_stranger_is_refused_by_button_and_unheard_by_text(bot):
+    group = bot.group(allowed=False)
+    for line in (sample_line(command) for command in COMMANDS if command.level is AccessLevel.MEMBER):
+        assert "not allowed" in (await press(group, line, STRANGER))["toast"]["content"]
+        message = group.say(line, STRANGER)
+        await bot.until(lambda message=message: message.id in bot.events.acknowledged)
+    assert group.posts == []
+    assert bot.sql("SELECT * FROM jobs WHERE sender = ?", STRANGER) == []
+
+
+async def test_a_buttons_refusal_is_a_toast(bot):
+    answer = await press(bot.direct(USER), "/isolation member", USER)
+    assert "/isolation is for the" in answer["toast"]["content"]

@@ -1,6 +1,10 @@
 """Approvals, grants, permissions and plans."""
 
+from dataclasses import replace
+
+import pytest
 from harness import ADMIN, MEMBER, OTHER, USER, bash, escalated, has_ended, needs_sandbox, waiting
+from in_process import GROUP, OTHER_GROUP
 
 from dsh_lark.demo.model import call
 
@@ -75,9 +79,7 @@ async def test_read_only_shows_an_edits_diff_and_takes_a_typed_answer(bot):
 @needs_sandbox
 async def test_full_access_needs_confirming_and_is_the_admins_alone(bot, folder):
     group = bot.group()
-    assert "admin role" in (await group.command("/permission full", USER)).text
     card = await group.command("/permission full")
-    assert "admin role" in await group.click(card, "Confirm", USER)
     await group.ask(bot.model.script(bash(f"touch {folder}/early"), "Over."))
     await group.click(card, "Confirm")
     await group.ask(bot.model.script(bash(f"touch {folder}/admin"), "Over."))
@@ -118,3 +120,41 @@ async def test_plan_with_a_task_starts_it(bot):
     room = bot.direct()
     assert "Planning." in (await room.ask(f"/plan {bot.model.script('Planning.')}")).text
     assert "Plan mode is off" in (await room.ask("/plan OFF")).text
+
+
+async def test_only_an_admin_asks_for_full_access_or_confirms_it(commands):
+    assert "admin role" in await commands.send("/permission full", USER, GROUP)
+    card = await commands.reply("/permission full", scope=GROUP)
+    assert "admin role" in (await commands.click(card, "Confirm", USER)).text
+    assert "Permission: workspace-write" in await commands.send("/permission", scope=GROUP)
+    await commands.click(card, "Confirm")
+    assert "Permission: full" in await commands.send("/permission", scope=GROUP)
+    assert "Permission: workspace-write" in await commands.send("/permission", USER, GROUP)
+
+
+@pytest.mark.parametrize("word", ["confirm", "ＹＥＳ"])
+async def test_full_access_can_be_confirmed_by_typing(commands, word):
+    assert "Permission: full" in await commands.send(f"/permission full {word}")
+
+
+async def test_another_permission_ends_full_access(commands):
+    await commands.send("/permission full confirm")
+    await commands.send("/permission READ-ONLY")
+    assert "Permission: read-only" in await commands.send("/permission")
+
+
+async def test_a_restriction_says_how_far_it_reaches(commands):
+    thread = replace(OTHER_GROUP, thread_id="omt_1")
+    await commands.send("/isolation member", scope=GROUP)
+    assert "you only" in await commands.send("/permission workspace-write", USER, GROUP)
+    assert "everyone in this group" in await commands.send("/permission read-only", scope=GROUP)
+    assert "this thread only" in await commands.send("/permission read-only", scope=thread)
+
+
+async def test_an_admins_restriction_binds_every_member(commands):
+    await commands.send("/isolation member", scope=GROUP)
+    await commands.send("/permission workspace-write", USER, GROUP)
+    await commands.send("/permission read-only", scope=GROUP)
+    await commands.send("/permission full confirm", scope=GROUP)
+    for person in (USER, MEMBER):
+        assert "read-only" in await commands.send("/status", person, GROUP)

@@ -2,7 +2,8 @@
 
 import anyio
 import psutil
-from harness import ADMIN, MEMBER, OTHER, USER, bash, has_ended, needs_sandbox
+import pytest
+from harness import ADMIN, MEMBER, OTHER, PATIENCE, USER, bash, has_ended, needs_sandbox
 
 from dsh_lark.demo.model import Step, call
 
@@ -83,3 +84,38 @@ async def test_silence_times_out_but_a_tool_or_a_prompt_is_not_silence(own_bot):
     assert "⏱ Timed out" in card.text and "/timeout" in card.text
     asked.say("Fine")
     assert "✅ Done" in (await asked.ending(question)).text
+
+
+@needs_sandbox
+@pytest.mark.parametrize(("line", "done"), [("/new", "New session"), ("/cd {elsewhere}", "folder of its own")])
+async def test_a_user_cannot_close_a_session_in_which_anothers_background_job_runs(bot, line, done):
+    group, line = bot.group(), line.format(elsewhere=bot.folder())
+    await group.ask(bot.model.script(bash("sleep 986", run_in_background=True), bash("sleep 0.2"), "Started."), OTHER)
+    (job,) = sleepers(bot, "986")
+    assert "Only the person who started it" in (await group.command(line, USER)).text
+    assert sleepers(bot, "986") == [job]
+    assert done in (await group.command(line, OTHER)).text
+    assert (await anyio.to_thread.run_sync(psutil.wait_procs, [job], PATIENCE))[1] == []
+
+
+@pytest.mark.parametrize(("typed", "reply"), [("１２", "after 12 min"), ("off", "never stopped")])
+async def test_a_timeout_is_kept_for_its_own_chat(commands, typed, reply):
+    assert reply in await commands.send(f"/timeout {typed}")
+    assert reply in await commands.send("/timeout")
+    assert reply not in await commands.send("/timeout", USER)
+
+
+async def test_the_timeout_goes_back_to_the_default(commands):
+    default = await commands.send("/timeout")
+    assert await commands.send("/timeout 12") != default
+    assert await commands.send("/timeout default") == default
+
+
+async def test_a_density_is_kept_for_its_own_chat(commands):
+    await commands.send("/density Compact")
+    assert "density: compact" in await commands.send("/density")
+    assert "density: standard" in await commands.send("/density", USER)
+
+
+async def test_stop_says_when_nothing_is_running(commands):
+    assert await commands.send("/stop") == "Nothing is running."

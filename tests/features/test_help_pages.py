@@ -1,23 +1,23 @@
 """`/help` and the slash panel."""
 
 import re
+from dataclasses import replace
 
-import anyio
-from in_process import COMMANDS
+import pytest
+from harness import ADMIN, MEMBER, USER
+from in_process import COMMANDS, GROUP, Commands, sample_line
+
+from dsh_lark.core.text import verbatim
+from dsh_lark.features.help_pages.panel import entries
 
 
 async def test_the_slash_panel_follows_the_table_and_calls_are_counted_across_restarts(own_bot):
     bot, panel = own_bot, own_bot.world.slash_commands
     words = {item.name.split()[0] for item in COMMANDS if not item.hidden} - {"session"}
 
-    async def logged(event):
-        with anyio.fail_after(45):
-            while not bot.logged(event):
-                await bot.world.changed.until(lambda: bot.logged(event), 0.1)
-
     bot.world.missing_scopes.add("application:app_slash_command:read")
     await bot.start(slash_panel=True)
-    await logged("slash_panel_not_synced")
+    await bot.logs("slash_panel_not_synced")
     assert "Role: admin" in (await bot.direct().command("/whoami")).text
     await bot.stop()
 
@@ -25,7 +25,7 @@ async def test_the_slash_panel_follows_the_table_and_calls_are_counted_across_re
     panel |= {name: {"command": name, "command_id": name} for name in ("theirs", "retired", "status")}
     bot.sql("INSERT INTO facts VALUES (?, ?)", f"slash_panel:{bot.platform.app_id}", '{"retired": []}')
     await bot.start(slash_panel=True)
-    await logged("slash_panel_synced")
+    await bot.logs("slash_panel_synced")
     assert {item["command"] for item in panel.values()} == {*words, "theirs"}
     assert all(re.fullmatch(r"[a-z][a-z0-9_-]{0,31}", word) for word in words)
     assert panel["status"]["description"]["i18n"]["zh_cn"] == "这个聊天的状态"
@@ -40,3 +40,47 @@ async def test_the_slash_panel_follows_the_table_and_calls_are_counted_across_re
     # One that is in flight at a shutdown goes uncounted.
     assert 0 < sum(not made.code for made in bot.platform.calls) - counted <= 6
     assert [made.route for made in bot.platform.calls[before:] if "slash" in made.route] == []
+
+
+async def accepted(commands, person, scope):
+    """The commands that help could list and that dispatch lets through. It replaces their handlers."""
+
+    async def handler(_call):
+        return verbatim("Ran.")
+
+    table = commands.daemon.catalogue.commands
+    table |= {name: replace(command, handler=handler) for name, command in table.items()}
+    shown = [command for command in COMMANDS if not command.hidden]
+    return [command for command in shown if await commands.send(sample_line(command), person, scope) == "Ran."]
+
+
+@pytest.mark.parametrize("adapter", ["sdk", "web", "headless"])
+@pytest.mark.parametrize(
+    ("person", "scope"),
+    [(ADMIN, None), (ADMIN, GROUP), (USER, None), (USER, GROUP), (MEMBER, GROUP)],
+    ids=["admin", "admin in a group", "user", "user in a group", "member"],
+)
+async def test_help_lists_exactly_what_dispatch_accepts(folder, adapter, person, scope):
+    async with Commands.create(folder, adapter=adapter) as commands:
+        listed = re.findall(r"^- `(.+?)`: ", await commands.send("/help", person, scope), re.MULTILINE)
+        assert sorted(listed) == sorted(command.usage for command in await accepted(commands, person, scope))
+        assert "/stop [N]" in listed
+        assert ("/session" in listed) == (adapter == "web" and person == ADMIN)
+
+
+@pytest.mark.parametrize("adapter", ["sdk", "web", "headless"])
+async def test_the_panel_lists_exactly_what_dispatch_accepts_from_an_admin(folder, adapter):
+    async with Commands.create(folder, adapter=adapter) as commands:
+        listed = entries(commands.daemon.catalogue, commands.daemon.adapter)
+        assert set(listed) == {command.name.split()[0] for command in await accepted(commands, ADMIN, None)}
+        assert ("session" in listed) == (adapter == "web")
+
+
+async def test_help_explains_one_command(commands):
+    shown = await commands.send("/help density")
+    assert "`/density [compact|standard|detailed]`" in shown and "/stop" not in shown
+
+
+async def test_help_does_not_explain_a_command_that_would_be_refused(commands):
+    assert "You have no /session command" in await commands.send("/help session")
+    assert "DSH_LARK_ADAPTER=web" in await commands.send("/session")

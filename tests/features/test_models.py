@@ -29,12 +29,7 @@ async def test_a_model_and_an_effort_apply_to_the_next_turn_of_the_same_session(
         ("/model deepseek-v4-pro", "Usage: /model use <model>"),
         ("/model rest", "Did you mean /model reset?"),
         ("/effort hihg", "Did you mean high?"),
-        ("/provider add acme openai https://localhost m1", "The protocols are openai-completions"),
-        ("/provider add acme openai-completions", "It needs an id, a protocol, a URL and a model"),
-        ("/provider update acme --url https://localhost", "Name a provider first"),
-        ("/provider remove deepseek", "cannot be removed"),
-        ("/key remove deepseek", "No key is stored"),
     ],
 )
-async def test_typed_input_is_understood_or_explained(bot, line, reply):
-    assert reply in (await bot.direct().command(line)).text
+async def test_typed_input_is_understood_or_explained(commands, line, reply):
+    assert reply in await commands.send(line)

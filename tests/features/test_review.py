@@ -21,6 +21,7 @@ from work_helpers import (
 )
 
 from dsh_lark.demo.model import Step
+from dsh_lark.git.checkpoints import Checkpoints
 
 
 def hanging():
@@ -129,3 +130,14 @@ async def test_a_folder_that_its_repository_ignores_still_has_undo(bot, folder):
     put(repository(folder, {".gitignore": "scratch/\n"}), {"scratch/play/old": "1"})
     room = await room_in(bot, folder / "scratch" / "play")
     assert "`new` +1 (new)" in (await room.ask(writes(bot, "new", "2"))).text
+
+
+async def test_the_model_is_asked_before_the_checkpoint_is_begun(bot, folder):
+    room, go_on = await room_in(bot, repository(folder)), anyio.Event()
+    store = Checkpoints(bot.state / "checkpoints", folder).git.directory
+    write = Step("Writing.", hold=go_on, tools=[("write", {"file_path": "new", "content": "1"})])
+    message = room.say(task := bot.model.script(write, "Written."))
+    await bot.asked(task)
+    assert not store.exists()
+    go_on.set()
+    assert "`new` +1 (new)" in (await room.ending(message)).text and store.exists()

@@ -1,7 +1,9 @@
 """Resuming and forking sessions, parallel tasks and isolation."""
 
 import anyio
+import pytest
 from harness import OTHER, USER, has_ended
+from in_process import GROUP
 from work_helpers import (
     commit,
     contents,
@@ -62,14 +64,37 @@ async def test_parallel_in_a_plain_folder_says_that_files_are_shared(bot):
     assert (await group.sees("files are shared")).thread_id == card.thread_id != message.thread_id
 
 
-async def test_isolation_by_member_and_a_new_group(bot):
+async def test_isolation_by_member_gives_each_a_session(bot):
     group = bot.group()
-    assert "admin role" in (await group.command("/isolation member", USER)).text
     await group.command("/isolation member")
     await group.ask(mine := bot.model.script("Mine."), USER)
     await group.ask(theirs := bot.model.script("Theirs."), OTHER)
     assert mine not in (await bot.asked(theirs)).text
+
+
+async def test_a_new_group_has_its_creator_and_a_link(bot):
     card = await bot.direct(USER).command("/newg 发布 小组")
     chat = next(chat for chat in bot.world.chats.values() if chat.name == "发布 小组")
     assert list(chat.members) == [USER] and "Mention me" in chat.posts[0].text
     assert card.buttons["Open the chat"]["behaviors"][0]["default_url"].endswith(chat.id)
+
+
+async def test_only_an_admin_changes_the_isolation(commands):
+    assert "admin role" in await commands.send("/isolation member", USER, GROUP)
+    assert "Isolation: topic" in await commands.send("/isolation", scope=GROUP)
+    await commands.send("/isolation member", scope=GROUP)
+    assert "Isolation: member" in await commands.send("/isolation", scope=GROUP)
+
+
+async def test_concurrency_is_set_within_bounds_and_reset(commands):
+    default = await commands.send("/concurrency")
+    assert "Up to 1 task " in await commands.send("/concurrency 1")
+    for typed in ("0", "999"):
+        assert "Give a number from 1" in await commands.send(f"/concurrency {typed}")
+    assert "Up to 1 task " in await commands.send("/concurrency")
+    assert await commands.send("/concurrency default") == default
+
+
+@pytest.mark.parametrize("line", ["/fork", "/resume"])
+async def test_there_is_nothing_to_continue_before_the_first_turn(commands, line):
+    assert "no session here yet" in await commands.send(line)

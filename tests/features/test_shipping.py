@@ -5,6 +5,7 @@ import shutil
 import subprocess
 
 from harness import MEMBER, USER
+from in_process import GROUP
 from work_helpers import (
     LINES,
     commit,
@@ -122,15 +123,12 @@ async def test_a_large_diff_comes_as_a_patch_and_can_be_pushed_or_discarded(bot,
     assert git(repo, "show", f"{rescue}:draft") == "unsaved"
 
 
-async def test_a_member_may_look_but_not_ship(bot):
+async def test_a_member_may_see_the_diff_but_not_undo(bot):
     group, repo = bot.group(), repository(bot.folder())
     await group.command(f"/cd {repo}", USER)
     card = await group.ask(writes(bot, "new.txt", "你好\n世界\n"), MEMBER)
     assert "+你好\n+世界" in (await group.command("/diff", MEMBER)).text
-    for line in ("/turn undo 1", "/commit", "/commit-all x", "/merge", "/sync", "/push", "/discard", "/cd ."):
-        value = {**card.buttons["Undo"]["behaviors"][0]["value"], "line": line}
-        button = {**card.buttons["Undo"], "behaviors": [{"type": "callback", "value": value}]}
-        assert "allowed user role" in await group.click(card, button, MEMBER)
+    assert "allowed user role" in await group.click(card, "Undo", MEMBER)
 
 
 async def test_in_place_a_commit_asks_before_it_takes_the_users_own_work(bot, folder):
@@ -181,3 +179,8 @@ async def test_nothing_that_the_agent_wrote_runs_through_our_git(bot, folder):
     assert not alarm.exists(), alarm.read_text()
     subprocess.run(["git", "status"], cwd=repo, capture_output=True)
     assert alarm.exists()
+
+
+async def test_a_member_may_not_ship(commands):
+    for line in ("/turn undo 1", "/commit", "/commit-all x", "/merge", "/sync", "/push", "/discard", "/cd ."):
+        assert "allowed user role" in (await commands.press(line, MEMBER, GROUP)).text

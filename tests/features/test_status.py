@@ -17,13 +17,10 @@ async def test_status_names_the_worktrees_branch_after_a_new_session(bot):
     assert "**Branch** dsh" in (await room.command("/status")).text
 
 
-async def test_status_shows_the_conversation_and_refreshes(own_bot):
-    git(own_bot.workspace, "init", "--quiet", "--initial-branch=trunk")
-    bot = await own_bot.start(worktrees=False)
+async def test_status_shows_the_conversation_and_refreshes(bot):
     room, task = bot.direct(), bot.model.script("Fine.")
     card = await room.command("/status")
-    for fact in (str(bot.workspace), "**Branch** trunk", "workspace-write", "**Context** none", "connected"):
-        assert fact in card.text
+    assert "connected" in card.text
     await room.ask(task)
     await room.ask(task)
     room.say(bot.model.script(Step("Working", hold=anyio.Event())))
@@ -34,3 +31,11 @@ async def test_status_shows_the_conversation_and_refreshes(own_bot):
     assert (await bot.asked(task)).session in card.text
     assert re.search(r"\*\*Context\*\* \d+ of [\d,]+ tokens", card.text)
     assert "is running, 1 waiting" in card.text
+    await room.command("/stop")
+
+
+async def test_status_shows_a_new_chats_surroundings(commands):
+    git(commands.workspace, "init", "--quiet", "--initial-branch=trunk")
+    shown = await commands.send("/status")
+    for fact in (str(commands.workspace), "**Branch** trunk", "workspace-write", "**Context** none"):
+        assert fact in shown

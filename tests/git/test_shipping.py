@@ -28,7 +28,7 @@ def test_a_merge_that_would_touch_uncommitted_work_changes_nothing(place, work):
     worktree = worktree_for(repository(place))
     commit_in(worktree, {"app.txt": "theirs", "new": "theirs", "harmless": "1"})
     name = "app.txt" if work in ("edited", "staged") else "new"
-    put(place, {name: "mine", ".git/info/exclude": "new" * (work == "ignored")})
+    put(place, {name: "mine", ".git/info/exclude": "new" if work == "ignored" else ""})
     if work == "staged":
         git(place, "add", name)
         put(place, {name: LINES})

@@ -3,15 +3,17 @@
 import math
 import re
 import time
+from contextlib import suppress
 
 import anyio
 import pytest
-from harness import Bot, has_ended
+from harness import USER, Bot, has_ended
 
 from dsh_lark.cards.run import ANSWER_ID, View, running
 from dsh_lark.config.settings import Settings
 from dsh_lark.core.chat import AccessLevel, Address, Person, Scope
 from dsh_lark.core.events import Ended
+from dsh_lark.core.platform import PlatformError
 from dsh_lark.core.state import RunState
 from dsh_lark.demo.model import Step
 from dsh_lark.demo.platform.server import Fault
@@ -141,16 +143,6 @@ async def test_an_answer_outlasts_a_spent_quota(bot):
     assert len(bot.model.asked(task)) == 1
 
 
-async def test_throttling_slows_the_streaming(own_bot):
-    bot = await own_bot.start()
-    room, calls = bot.direct(), bot.platform.calls
-    bot.platform.faults.append(Fault("/content", 230020, times=2))
-    await room.ask(bot.model.script(Step(["word "] * 80, pace=0.05)))
-    updates = [call for call in calls if call.route.startswith("PUT") and "word" in str(call.body)]
-    throttled = max(index for index, call in enumerate(updates) if call.code)
-    assert updates[throttled + 1].at - updates[throttled].at > 0.9
-
-
 @pytest.mark.parametrize(("streaming", "most_calls"), [("eco", 6), ("off", 1)])
 async def test_thrifty_streaming_modes(own_bot, streaming, most_calls):
     bot = await own_bot.start(streaming=streaming)
@@ -168,13 +160,13 @@ async def test_a_commands_reply_outlasts_a_spent_quota(bot):
     assert "after 7 min" in (await room.command("/timeout 7")).text
 
 
-async def test_streaming_is_renewed_before_the_platform_ends_it(own_bot, monkeypatch):
+async def test_streaming_is_renewed_before_the_platform_ends_it(stand_ins, monkeypatch):
     """Past ten minutes the platform may ignore text without any error."""
-    lark = client(own_bot)
+    lark = client(stand_ins)
     async with lark.api.http:
         card = await lark.live_card(Scope("oc_chat"))
         await card.replace(running(RunState(draft=("One",)), View("1"), 0))
-        (entity,) = own_bot.world.entities.values()
+        (entity,) = stand_ins.world.entities.values()
         opened, later = entity.streaming_since, time.time() + 9.5 * 60
         monkeypatch.setattr(time, "time", lambda: later)
         await card.stream(ANSWER_ID, "One two")
@@ -182,12 +174,38 @@ async def test_streaming_is_renewed_before_the_platform_ends_it(own_bot, monkeyp
 
 
 @pytest.mark.parametrize(("seconds", "kinds"), [(30, ["interactive"]), (90, ["interactive", "text"])])
-async def test_only_a_long_run_rings_when_it_ends(own_bot, seconds, kinds):
-    room = own_bot.direct()
-    lark = client(own_bot)
+async def test_only_a_long_run_rings_when_it_ends(stand_ins, seconds, kinds):
+    room = stand_ins.direct()
+    lark = client(stand_ins)
     run = Run("key", Address(Scope(room.chat.id)), Person(room.person, AccessLevel.ADMIN), View("1"))
     run.state = RunState(last_event_at=seconds, end=Ended("done"))
     async with lark.api.http:
         await Delivery(lark, run, Journal()).deliver()
     assert [post.kind for post in room.posts] == kinds
     assert all(f'<at user_id="{room.person}">' in post.text for post in room.posts[1:])
+
+
+async def test_a_file_that_cannot_be_fetched_is_named(bot):
+    room, task = bot.direct(), bot.model.script("Fine.")
+    room.say({"file_key": "file_gone", "file_name": "gone.txt"}, kind="file")
+    assert "gone.txt could not be downloaded" in (await room.ask(task)).text
+    assert "gone.txt could not be downloaded" in (await bot.asked(task)).text
+
+
+async def test_a_quote_that_cannot_be_read_names_the_missing_scope(bot):
+    group = bot.group()
+    bot.world.missing_scopes.add("im:message.group_msg")
+    card = await group.ask(bot.model.script("Fine."), parent=group.say("earlier", USER, mention=False))
+    assert "quoted message could not be read" in card.text and "im:message.group_msg" in card.text
+
+
+async def test_throttling_stretches_the_interval_between_updates(stand_ins):
+    lark = client(stand_ins)
+    async with lark.api.http:
+        card = await lark.live_card(Scope("oc_chat"))
+        await card.replace(running(RunState(draft=("One",)), View("1"), 0))
+        assert lark.pace(1) == 1
+        stand_ins.platform.faults.append(Fault("/content", 230020))
+        with suppress(PlatformError):
+            await card.stream(ANSWER_ID, "One two")
+    assert lark.pace(1) == 2

@@ -2,20 +2,11 @@
 
 import pytest
 from aiohttp import web
+from samples import KEY
 
 from dsh_lark.core.text import UserError
-from dsh_lark.demo.model import ScriptedModel
 from dsh_lark.demo.serving import serving
-from dsh_lark.features.providers.endpoints import is_public, normalise_url, try_route
-
-KEY = "acme.0123456789.private"
-"""It has no well-known shape, so nothing masks it by luck."""
-
-
-@pytest.fixture
-async def acme():
-    async with ScriptedModel(KEY).serve() as model:
-        yield model
+from dsh_lark.features.providers.endpoints import check_destination, is_public, normalise_url, try_route
 
 
 async def test_a_redirect_or_a_web_page_is_no_route(acme):
@@ -59,3 +50,12 @@ def test_a_pasted_url_is_normalised_for_its_protocol(pasted, protocol, base):
 def test_what_is_no_base_url_is_refused(pasted):
     with pytest.raises(UserError, match="not a base URL"):
         normalise_url(pasted, "deepseek")
+
+
+async def test_a_private_address_is_not_contacted_unless_the_owner_lists_it(commands, acme):
+    for url in (acme.url, acme.url.replace("http://127.0.0.1", "https://localhost")):
+        refusal = await commands.send(f"/provider add acme deepseek {url} m1 --key {KEY}")
+        assert "DSH_LARK_LOCAL_MODEL_HOSTS" in refusal
+    assert acme.requests == []
+    with pytest.raises(UserError, match="private address"):
+        await check_destination(acme.url, ["127.0.0.1:1"])

@@ -7,19 +7,9 @@ import anyio
 import psutil
 import pytest
 from harness import ADMIN, MEMBER, USER, bash, needs_sandbox, served
+from samples import KEY
 
-from dsh_lark.core.text import UserError
-from dsh_lark.demo.model import ScriptedModel, Step
-from dsh_lark.features.providers.endpoints import check_destination
-
-KEY = "acme.0123456789.private"
-"""It has no well-known shape, so nothing masks it by luck."""
-
-
-@pytest.fixture
-async def acme():
-    async with ScriptedModel(KEY).serve() as model:
-        yield model
+from dsh_lark.demo.model import Step
 
 
 def place(model):
@@ -176,10 +166,15 @@ async def test_a_key_typed_in_a_group_is_refused_and_kept_nowhere(bot, line, per
     assert not (bot.state / "secrets.json").exists()
 
 
-async def test_a_private_address_is_not_contacted_unless_the_owner_lists_it(bot, acme):
-    for url in (acme.url, acme.url.replace("http://127.0.0.1", "https://localhost")):
-        refusal = await bot.direct().command(f"/provider add acme deepseek {url} m1 --key {KEY}")
-        assert "DSH_LARK_LOCAL_MODEL_HOSTS" in refusal.text
-    assert acme.requests == []
-    with pytest.raises(UserError, match="private address"):
-        await check_destination(acme.url, ["127.0.0.1:1"])
+@pytest.mark.parametrize(
+    ("line", "reply"),
+    [
+        ("/provider add acme openai https://localhost m1", "The protocols are openai-completions"),
+        ("/provider add acme openai-completions", "It needs an id, a protocol, a URL and a model"),
+        ("/provider update acme --url https://localhost", "Name a provider first"),
+        ("/provider remove deepseek", "cannot be removed"),
+        ("/key remove deepseek", "No key is stored"),
+    ],
+)
+async def test_typed_input_is_understood_or_explained(commands, line, reply):
+    assert reply in await commands.send(line)

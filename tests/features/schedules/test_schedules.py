@@ -3,7 +3,9 @@
 import time
 
 import anyio
+import pytest
 from harness import OTHER, USER, has_ended
+from in_process import GROUP, OTHER_GROUP
 
 from dsh_lark.demo.model import Step
 
@@ -13,11 +15,8 @@ async def test_a_missed_schedule_runs_once_in_its_thread_and_a_paused_one_not_at
     group, (missed, paused, soon) = bot.group(mode="topic"), (bot.model.script("Done.") for _ in range(3))
     await bot.direct(USER).command("/cron zone new york")
     added = await group.command(f"/cron add 每天 9：30 {missed}", USER)
-    assert "09:30 (America/New_York)" in added.text
     await group.command(f"/cron add “0 9 * * 1–5” {paused}", USER)
     await bot.direct().command(f"/cron add @weekly {soon}")
-    listing = await group.command("/cron list", USER)
-    assert "Only its creator" in await group.click(listing, "Pause", OTHER)
     await group.command("/cron pause 2", USER)
     moved, split = bot.direct(), bot.group()
     elsewhere, endless = bot.model.script("Done."), bot.model.script(Step("Working", hold=anyio.Event()))
@@ -39,6 +38,54 @@ async def test_a_missed_schedule_runs_once_in_its_thread_and_a_paused_one_not_at
     split.say("/stop", USER)
     await bot.until(lambda: "⏹ Stopped" in running.text)
     assert bot.sql("SELECT due_at > ? FROM schedules WHERE number = 1", time.time()) == [(1,)]
-    assert "next at" in (await group.command("/cron resume 2", USER)).text
-    await group.command("/cron remove 1")
-    assert missed not in (await group.command("/cron list")).text
+
+
+@pytest.fixture
+async def scheduled(commands):
+    """Schedule 1 is a user's, in the group."""
+    assert "Schedule 1 is added" in await commands.send("/cron add “0 9 * * 1–5” Sum up", USER, GROUP)
+    return commands
+
+
+async def test_a_schedule_follows_its_creators_time_zone(commands):
+    await commands.send("/cron zone new york", USER)
+    assert "09:30 (America/New_York)" in await commands.send("/cron add 每天 9：30 Sum up", USER, GROUP)
+
+
+async def test_only_its_creator_or_an_admin_changes_a_schedule(scheduled):
+    listing = await scheduled.reply("/cron list", USER, GROUP)
+    assert "Only its creator" in (await scheduled.click(listing, "Pause", OTHER)).text
+    assert "Resume" in (await scheduled.click(listing, "Pause", USER)).buttons
+
+
+async def test_a_paused_schedule_resumes(scheduled):
+    await scheduled.send("/cron pause 1", USER, GROUP)
+    assert "next at" not in await scheduled.send("/cron list", USER, GROUP)
+    assert "next at" in await scheduled.send("/cron resume 1", USER, GROUP)
+
+
+async def test_a_removed_schedule_leaves_the_list(scheduled):
+    await scheduled.send("/cron add @daily Tidy up", USER, GROUP)
+    await scheduled.send("/cron remove 1", scope=GROUP)
+    listing = await scheduled.send("/cron list", scope=GROUP)
+    assert "Tidy up" in listing and "Sum up" not in listing
+
+
+async def test_only_an_admins_direct_chat_lists_the_schedules_of_other_chats(scheduled):
+    assert "Sum up" in await scheduled.send("/cron list")
+    assert "no schedules here" in await scheduled.send("/cron list", USER)
+    assert "no schedules here" in await scheduled.send("/cron list", scope=OTHER_GROUP)
+
+
+@pytest.mark.parametrize(
+    ("line", "refusal"),
+    [
+        ("/cron add @daily", "say what to do"),
+        ("/cron add @daily /new", "cannot run a slash command"),
+        ("/cron add soon Sum up", "five fields"),
+        ("/cron zone nowhere", "not a time zone"),
+        ("/cron pause 7", "no schedule 7"),
+    ],
+)
+async def test_a_mistake_is_explained(commands, line, refusal):
+    assert refusal in await commands.send(line)
