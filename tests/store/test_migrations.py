@@ -1,14 +1,27 @@
 """Schema changes keep what was stored."""
 
+import json
 import shutil
 import sqlite3
-from contextlib import closing
+from contextlib import closing, contextmanager
+from dataclasses import asdict, replace
 
 import pytest
+from harness import USER
 
+from dsh_lark.core.chat import Message, Scope
 from dsh_lark.core.text import UserError
-from dsh_lark.store import Facts, database
+from dsh_lark.store import Facts, Ledger, Store, database
 from dsh_lark.store.database import Database
+
+
+@contextmanager
+def at_version_4(path):
+    with closing(sqlite3.connect(path)) as connection, connection:
+        for step in sorted(database._MIGRATIONS.glob("*.sql"))[:4]:
+            connection.executescript(step.read_text("utf-8"))
+        connection.execute("PRAGMA user_version = 4")
+        yield connection
 
 
 async def test_a_migration_keeps_the_data_and_a_backup(folder, monkeypatch):
@@ -30,3 +43,33 @@ async def test_a_migration_keeps_the_data_and_a_backup(folder, monkeypatch):
     ):
         assert await Facts(new).get("kept") == [1, 2]
         assert backup.execute("SELECT value FROM facts").fetchall() == [("[1, 2]",)]
+
+
+@pytest.mark.parametrize(
+    ("stored", "kind", "archived", "message_kind"),
+    [
+        ("archived", "message", True, "text"),
+        ("unprompted", "unprompted", False, "text"),
+        ("agent-command", "agent-command", False, "text"),
+        ("question", "question", False, "text"),
+        ("post", "message", False, "post"),
+    ],
+)
+async def test_step_5_tells_a_jobs_kind_from_its_messages(folder, stored, kind, archived, message_kind):
+    message = Message("om_1", "oc_1", USER, "你好", 1, kind=stored)
+    with at_version_4(folder / "state.db") as old:
+        old.execute(
+            "INSERT INTO jobs (id, state, scope, reply_to, in_thread, sender, message, created_at) "
+            "VALUES ('om_1', 'done', 'direct:oc_1', '', 0, ?, ?, 1)",
+            [USER, json.dumps(asdict(message))],
+        )
+    with closing(Database(folder / "state.db")) as new:
+        job = await Ledger(new).by_id("om_1")
+    assert (job.kind, job.archived, job.message) == (kind, archived, replace(message, kind=message_kind))
+
+
+async def test_step_5_keeps_a_chats_permission(folder):
+    with at_version_4(folder / "state.db") as old:
+        old.execute("INSERT INTO scopes VALUES ('direct:oc_1', ?)", [json.dumps({"preset": "read-only"})])
+    with closing(Database(folder / "state.db")) as new:
+        assert (await Store(new).scopes.settings(Scope("oc_1"))).permission == "read-only"
