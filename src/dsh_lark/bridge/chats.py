@@ -11,7 +11,7 @@ import anyio
 from dsh_lark.bridge import limits, texts
 from dsh_lark.bridge.worker import Worker
 from dsh_lark.config.access import Access
-from dsh_lark.core.chat import Address, Person, Scope
+from dsh_lark.core.chat import AccessLevel, Address, Person, Scope
 from dsh_lark.core.text import Text, UserError
 from dsh_lark.store import Job, Ledger
 from dsh_lark.system.logs import contained
@@ -104,12 +104,19 @@ class Chats:
         """
         worker = self._worker(scope)
 
+        async def check_background_work() -> None:
+            # An admin may end anybody's, and so need not wait for a runtime that may be hung.
+            if by and by.level is not AccessLevel.ADMIN:
+                self.require_control(by, scope, await worker.background_owners())
+
         async def close_session() -> None:
-            self.require_control(by, scope, await worker.background_owners())
+            await check_background_work()
             await worker.conversation.close()
 
-        if stop and (running := worker.running):
-            self.require_control(by, scope, [running.job.message.sender, *await worker.background_owners()])
+        if stop and worker.running:
+            await check_background_work()
+            # Only now, since another turn may have begun during that wait.
+            self.require_control(by, scope, [job.message.sender for job in self.workload(scope).running])
         async with worker.held(stop=stop):
             yield close_session
 

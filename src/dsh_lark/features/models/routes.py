@@ -65,17 +65,21 @@ class Routes:
 
     @asynccontextmanager
     async def step(self, turn: Turn) -> AsyncIterator[None]:
-        adapter, scope_settings = self.adapter, turn.scope_settings
+        if turn.is_prompted:
+            turn.route = await self._checked_route(turn.scope_settings)
+        yield
+
+    async def _checked_route(self, scope_settings: ScopeSettings) -> Route:
         route, source = await self.route(scope_settings)
         if source in ("scope", "role"):
-            adapter.require(Capability.MODELS)
+            self.adapter.require(Capability.MODELS)
             is_added = route.provider != BUILT_IN and route.provider in self._catalogue.providers
             if is_added and not self._catalogue.lists(route):
                 raise UserError(texts.MODEL_GONE(name=f"{route.provider}/{route.model}"))
-        if Capability.MODELS in adapter.capabilities:
-            suits = scope_settings.effort and scope_settings.effort in find(await self.models(), route).efforts
-            turn.route = replace(route, effort=scope_settings.effort if suits else "")
-        yield
+        if Capability.MODELS not in self.adapter.capabilities:
+            return Route()
+        suits = scope_settings.effort and scope_settings.effort in find(await self.models(), route).efforts
+        return replace(route, effort=scope_settings.effort if suits else "")
 
     def _versions(self) -> dict[object, tuple[int, int]]:
         versions: dict[object, tuple[int, int]] = {}
