@@ -54,12 +54,13 @@ def code_block(body: str, language: str = "") -> Json:
 
 def button(text: Text | str, line: str, style: Style = "default") -> Json:
     """Pressing it runs the command `line` as the person who pressed."""
-    return {
-        "tag": "button",
-        "text": label(text),
-        "type": style,
-        "behaviors": [{"type": "callback", "value": {"line": line}}],
-    }
+    press = {"type": "callback", "value": {"line": line}}
+    return {"tag": "button", "text": label(text), "type": style, "behaviors": [press]}
+
+
+def choice(text: str, line: str, is_current: bool) -> Json:
+    """One of several buttons, of which the current one stands out."""
+    return button(text, line, "primary" if is_current else "default")
 
 
 def link_button(text: Text | str, url: str) -> Json:
@@ -84,35 +85,21 @@ def rule() -> Json:
 
 def panel(title: Text, *elements: Json | None, expanded: bool = False) -> Json:
     header = {"title": label(title), "icon": {"tag": "standard_icon", "token": "down-small-ccm_outlined"}}
-    return {
-        "tag": "collapsible_panel",
-        "expanded": expanded,
-        "header": header,
-        "elements": list(filter(None, elements)),
-    }
+    shown = list(filter(None, elements))
+    return {"tag": "collapsible_panel", "expanded": expanded, "header": header, "elements": shown}
 
 
 def text_input(name: str, placeholder: Text, *, password: bool = False, default: str = "") -> Json:
     kind = {"input_type": "password" if password else "text", **({"default_value": default} if default else {})}
-    return {
-        "tag": "input",
-        "name": name,
-        "placeholder": label(placeholder),
-        "width": "fill",
-        "max_length": 1000,
-        **kind,
-    }
+    hint = label(placeholder)
+    return {"tag": "input", "name": name, "placeholder": hint, "width": "fill", "max_length": 1000, **kind}
 
 
 def select(name: str, placeholder: Text, options: Iterable[tuple[Text | str, str]], *, multiple: bool = False) -> Json:
     """Options are a label and a value. A choice reaches the command in `form`."""
-    return {
-        "tag": "multi_select_static" if multiple else "select_static",
-        "name": name,
-        "placeholder": label(placeholder),
-        "width": "fill",
-        "options": [{"text": label(text), "value": value} for text, value in options],
-    }
+    tag = "multi_select_static" if multiple else "select_static"
+    listed = [{"text": label(text), "value": value} for text, value in options]
+    return {"tag": tag, "name": name, "placeholder": label(placeholder), "width": "fill", "options": listed}
 
 
 def form(fields: Sequence[Json], submit: Text, line: str, style: Style = "primary") -> Json:

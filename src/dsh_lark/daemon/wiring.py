@@ -118,7 +118,7 @@ class Daemon:
             Usage(sessions, lark, Meter(settings, UsageStore(store.database), facts, lark, background), chats),
             Goals(chats),
             Models(routes, adapter),
-            Providers(Registry(settings, routes), adapter, routes),
+            Providers(Registry(settings, routes), adapter),
             Roles(roles, routes, adapter, catalogue),
             AccessControls(access, facts, scopes, locator, broker, chats, background),
             Archives(ledger, lark, Archiver(settings, ledger, background)),

@@ -36,7 +36,6 @@ class AccessControls:
     background: Background
 
     def feature(self) -> Feature:
-
         commands = [
             Command("whoami", MEMBER, self.whoami, texts.HELP_WHOAMI),
             Command("invite user", ADMIN, self.invite_user, texts.HELP_USER, "<@person…>"),
@@ -45,7 +44,6 @@ class AccessControls:
             Command("invite list", USER, self.list_access, texts.HELP_LIST, direct_only=True),
             Command("invite remove", ADMIN, self.remove, texts.HELP_REMOVE, "<@person…>"),
         ]
-
         return Feature(texts.SECTION, commands)
 
     async def whoami(self, call: Call) -> Reply:
@@ -68,7 +66,7 @@ class AccessControls:
                     choices += [kit.markdown(note), kit.button(texts.SHARE, f"/worktree share {chat.chat_id}")]
         return kit.card(kit.markdown(added), *choices, summary=added) if choices else added
 
-    async def list_access(self, call: Call) -> Reply:
+    async def list_access(self, call: Call) -> None:
         names = await self.facts.get(_NAMES_FACT) or {}
 
         def draw(person: ShowPerson) -> Card:
@@ -79,7 +77,6 @@ class AccessControls:
             return kit.card(*elements, kit.note(texts.LIST_HINT), title=texts.SECTION)
 
         await post_with_people(call, draw)
-        return None
 
     async def remove(self, call: Call) -> Reply:
         access, is_this_group = self.access, call.scope.is_group and fold(call.args[0]) in ("group", "本群")
@@ -87,12 +84,12 @@ class AccessControls:
         if unlisted := [entry for entry in named if not any(entry in ids for ids in access.lists.values())]:
             raise UserError(texts.NOT_LISTED(who=named[unlisted[0]] or unlisted[0]))
         await anyio.to_thread.run_sync(access.remove, *named)
-        self._withdraw(call)
+        self._withdraw()
         await call.audit("revoked", f"access {' '.join(named)}")
         still_in = any(access.person(entry, call.scope.chat_id).level and entry.startswith("ou") for entry in named)
         return join(" ", [texts.REMOVED(who=_shown(named)), texts.STILL_A_MEMBER if still_in else None])
 
-    def _withdraw(self, call: Call) -> None:
+    def _withdraw(self) -> None:
         """Ends the turns, background work and grants that rest on rights which are gone."""
         access, grants = self.access, self.broker.grants
         self.chats.stop_revoked(self.background)
@@ -101,10 +98,9 @@ class AccessControls:
                 grants.revoke(grant)
 
     async def _add(self, call: Call, name: ListName, named: dict[str, str]) -> str:
-        facts = self.facts
         await anyio.to_thread.run_sync(self.access.add, name, *named)
         if names := {entry: clip(shown, 20) for entry, shown in named.items() if shown}:
-            await facts.set(_NAMES_FACT, {**(await facts.get(_NAMES_FACT) or {}), **names})
+            await self.facts.set(_NAMES_FACT, {**(await self.facts.get(_NAMES_FACT) or {}), **names})
         await call.audit("set", f"{name} {' '.join(named)}")
         return _shown(named)
 

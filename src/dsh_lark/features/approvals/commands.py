@@ -33,50 +33,29 @@ class Approvals:
     chats: Chats
 
     def feature(self) -> Feature:
-
+        modes, needed = "[read-only|workspace-write]", Capability.PERMISSIONS
         commands = [
             Command(COMMAND, MEMBER, self.answer, texts.HELP_ANSWER, "<prompt…>", hidden=True),
             Command("ask", MEMBER, self.ask, texts.HELP_ASK, "<question…>"),
             Command("plan", USER, self.plan, texts.HELP_PLAN, "[task…]", needs=Capability.COMMANDS),
-            Command(
-                "permission",
-                USER,
-                self.permission,
-                texts.HELP_PERMISSION,
-                "[read-only|workspace-write]",
-                needs=Capability.PERMISSIONS,
-            ),
-            Command(
-                "permission full",
-                ADMIN,
-                self.full_access,
-                texts.HELP_FULL,
-                "[confirm|yes]",
-                needs=Capability.PERMISSIONS,
-            ),
+            Command("permission", USER, self.permission, texts.HELP_PERMISSION, modes, needs=needed),
+            Command("permission full", ADMIN, self.full_access, texts.HELP_FULL, "[confirm|yes]", needs=needed),
             Command("grants", MEMBER, self.grants, texts.HELP_GRANTS),
             Command("grants revoke", MEMBER, self.revoke, texts.HELP_REVOKE, "<id>"),
             Command("audit", USER, self.audit, texts.HELP_AUDIT, "[N]"),
         ]
-        lines = [
-            StatusLine(50, texts.PERMISSION, self.permission_line),
-            StatusLine(60, texts.SANDBOX, self.sandbox_line),
-        ]
-        return Feature(SUPERVISION, commands, status=lines)
+        permission = StatusLine(50, texts.PERMISSION, self.permission_line)
+        return Feature(SUPERVISION, commands, status=[permission, StatusLine(60, texts.SANDBOX, self.sandbox_line)])
 
     async def answer(self, call: Call) -> Reply:
         return self.broker.settle(call.scope, call.person, call.args[0], call.request.form)
 
-    async def ask(self, call: Call) -> Reply:
+    async def ask(self, call: Call) -> None:
         await self.chats.start(call.request.job(call.args[0], "question"))
-        return None
 
-    async def plan(self, call: Call) -> Reply:
-        task = call.args[0]
-        await self.chats.start(
-            call.request.job(f"/plan {'off' if fold(task) == 'off' else task}".strip(), "agent-command")
-        )
-        return None
+    async def plan(self, call: Call) -> None:
+        task = "off" if fold(call.args[0]) == "off" else call.args[0]
+        await self.chats.start(call.request.job(f"/plan {task}".strip(), "agent-command"))
 
     async def permission(self, call: Call) -> Reply:
         if not (permission := call.args[0]):
@@ -87,9 +66,8 @@ class Approvals:
         return join("", [texts.PERMISSIONS[permission], reach])
 
     async def full_access(self, call: Call) -> Reply:
-        if card := unconfirmed(
-            call.args[0], None, texts.FULL_TITLE, kit.markdown(texts.FULL_WARNING), line="/permission full"
-        ):
+        warning = kit.markdown(texts.FULL_WARNING)
+        if card := unconfirmed(call.args[0], None, texts.FULL_TITLE, warning, line="/permission full"):
             return card
         await call.choose(full_access_for=call.person.id)
         await call.audit("set", "permission full")
@@ -114,10 +92,8 @@ class Approvals:
         return await self.grants(call)
 
     async def audit(self, call: Call) -> Reply:
-        decisions = await self.decisions.recent(
-            None if call.oversees else call.scope, min(int(call.args[0] or 10), _LISTED)
-        )
-        if not decisions:
+        count = min(int(call.args[0] or 10), _LISTED)
+        if not (decisions := await self.decisions.recent(None if call.oversees else call.scope, count)):
             return texts.NO_DECISIONS
 
         def draw(person: ShowPerson) -> Card:
@@ -131,11 +107,8 @@ class Approvals:
         return None
 
     def _own_grants(self, call: Call) -> list[Grant]:
-        return [
-            grant
-            for grant in self.broker.grants.live()
-            if grant.scope == call.scope and call.person.controls(grant.person)
-        ]
+        here = (grant for grant in self.broker.grants.live() if grant.scope == call.scope)
+        return [grant for grant in here if call.person.controls(grant.person)]
 
     async def permission_line(self, call: Call) -> str:
         return (await call.scope_settings()).permission_for(call.person)

@@ -61,9 +61,8 @@ class Archiver:
     @asynccontextmanager
     async def step(self, turn: Turn) -> AsyncIterator[None]:
         yield
-        self.background.spawn(
-            "archiving_failed", partial(self.enforce, turn.scope, self.retention(turn.scope_settings))
-        )
+        limit = self.retention(turn.scope_settings)
+        self.background.spawn("archiving_failed", partial(self.enforce, turn.scope, limit))
 
     async def tidy_all(self) -> None:
         for path in await anyio.to_thread.run_sync(lambda: list(self._root.glob("*/"))):

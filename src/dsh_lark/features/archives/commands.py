@@ -29,7 +29,6 @@ class Archives:
     archiver: Archiver
 
     def feature(self) -> Feature:
-
         commands = [
             Command("retention", USER, self.retention, texts.HELP_RETENTION, "[N|default]"),
             Command("archive", USER, self.archive, texts.HELP_ARCHIVE, "[note…]"),
@@ -41,11 +40,10 @@ class Archives:
         return Feature(texts.SECTION, commands, steps=[self.archiver.step], tasks=[pruning])
 
     async def retention(self, call: Call) -> Reply:
-        archiver = self.archiver
         if choice := call.args[0]:
             await call.choose(retention=None if choice == "default" else int(choice))
-        limit = archiver.retention(await call.scope_settings())
-        await archiver.enforce(call.scope, limit)
+        limit = self.archiver.retention(await call.scope_settings())
+        await self.archiver.enforce(call.scope, limit)
         length = await self.ledger.transcript_length(call.scope)
         return (texts.RETENTION if limit else texts.NO_RETENTION)(limit=limit, length=length)
 
@@ -61,18 +59,17 @@ class Archives:
         elements = await anyio.to_thread.run_sync(lambda: [part for item in reversed(latest) for part in _entry(item)])
         return kit.card(*elements, _or_type(latest[-1]), title=texts.SECTION)
 
-    async def send(self, call: Call) -> Reply:
+    async def send(self, call: Call) -> None:
         archives = await anyio.to_thread.run_sync(self.archiver.folder(call.scope).archives)
         if not (found := [item for item in archives if fold(call.args[0]) in ("", item.id)]):
             raise UserError(texts.NO_SUCH_ARCHIVE)
         for file in found[-1].files:
             text = await anyio.Path(file).read_text("utf-8", "replace")
             await send_document(self.lark, call.request.to, file.name, redact(text))
-        return None
 
     async def clean(self, call: Call) -> Reply:
-        archiver, settings = self.archiver, call.settings
-        pruned = await archiver.tidy(archiver.folder(call.scope))
+        settings = call.settings
+        pruned = await self.archiver.tidy(self.archiver.folder(call.scope))
         return texts.CLEANED(count=pruned, most=settings.archive_max or "∞", days=settings.archive_max_age_days or "∞")
 
 

@@ -83,13 +83,8 @@ class ArchiveFolder:
         for archive in archives:
             if is_stale or archive.markdown.name not in committed:
                 git("add", "--", *(file.name for file in archive.files if file.exists()))
-                git(
-                    "commit",
-                    "--quiet",
-                    f"--date={archive.made_at.isoformat()}",
-                    "--file=-",
-                    stdin=f"{archive.id} {archive.title()}",
-                )
+                message = f"{archive.id} {archive.title()}"
+                git("commit", "--quiet", f"--date={archive.made_at.isoformat()}", "--file=-", stdin=message)
         if is_stale:
             git("reflog", "expire", "--expire=all", "--all")
             git("gc", "--quiet", "--prune=now")

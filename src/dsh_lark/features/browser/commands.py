@@ -60,21 +60,19 @@ class Browser:
         body = (kit.markdown(texts.CONFIRM(title=title)), pushed, no_worktree)
         if card := unconfirmed(call.args[1], None, texts.CONFIRM_TITLE, *body, line=f"/session bind {session.id}"):
             return card
-        bindings = self.bindings
         async with self.chats.close_session(call.scope, call.person):
             if in_place:
                 await call.choose(worktrees=False)  # A session cannot move to another folder.
             await self.sessions.opened(call.scope, workspace, SessionSpec(cwd, session.id), title)
-            await bindings.set(call.scope, Binding(session.id, call.person.id, to.reply_to, to.in_thread))
+            await self.bindings.set(call.scope, Binding(session.id, call.person.id, to.reply_to, to.in_thread))
         await call.audit("set", f"session {title}")
-        if not await bindings.attach(call.scope):
+        if not await self.bindings.attach(call.scope):
             raise UserError(texts.UNUSABLE)
         return outcome(texts.BOUND(title=title))
 
     async def unbind(self, call: Call) -> Reply:
-        bindings = self.bindings
-        binding = await bindings.current(call.scope)
-        await bindings.set(call.scope, None)
+        binding = await self.bindings.current(call.scope)
+        await self.bindings.set(call.scope, None)
         return outcome(texts.UNBOUND if binding else texts.NOT_BOUND)
 
     async def _sessions(self, call: Call) -> list[tuple[StoredSession, Path]]:

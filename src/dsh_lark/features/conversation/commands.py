@@ -15,14 +15,12 @@ class ConversationControls:
     chats: Chats
 
     def feature(self) -> Feature:
-
         commands = [
             Command("new", USER, self.new_session, texts.HELP_NEW, aliases=("reset", "新会话")),
             Command("stop", MEMBER, self.stop, texts.HELP_STOP, "[N]", aliases=("停止",)),
             Command("density", USER, self.density, texts.HELP_DENSITY, "[compact|standard|detailed]"),
             Command("timeout", USER, self.timeout, texts.HELP_TIMEOUT, "[N|off|default]"),
         ]
-
         return Feature(CONVERSATION, commands)
 
     async def new_session(self, call: Call) -> Reply:
@@ -44,8 +42,7 @@ class ConversationControls:
 
     async def timeout(self, call: Call) -> Reply:
         if choice := call.args[0]:
-            await call.choose(
-                timeout_ms=None if choice == "default" else 0 if choice == "off" else int(choice) * 60_000
-            )
+            timeout_ms = None if choice == "default" else 0 if choice == "off" else int(choice) * 60_000
+            await call.choose(timeout_ms=timeout_ms)
         limit = (await call.scope_settings()).idle_limit(call.settings)
         return texts.TIMEOUT(time=duration(limit)) if limit else texts.NO_TIMEOUT

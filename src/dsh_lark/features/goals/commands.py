@@ -14,10 +14,8 @@ class Goals:
     chats: Chats
 
     def feature(self) -> Feature:
-
-        commands = [Command("goal", USER, self.goal, texts.HELP_GOAL, "[objective…]", needs=Capability.COMMANDS)]
-
-        return Feature(STATUS, commands)
+        goal = Command("goal", USER, self.goal, texts.HELP_GOAL, "[objective…]", needs=Capability.COMMANDS)
+        return Feature(STATUS, [goal])
 
     async def goal(self, call: Call) -> Reply:
         """A goal's rounds follow each other with no gap, so a queued `pause` or `clear` would wait for them all."""

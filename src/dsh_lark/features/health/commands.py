@@ -36,17 +36,10 @@ class Health:
     lark: Lark
 
     def feature(self) -> Feature:
-
+        actions = "[status|plugins|stop|exit|help]"
         commands = [
             Command("doctor", ADMIN, self.doctor, texts.HELP_DOCTOR, direct_only=True),
-            Command(
-                "safemode",
-                USER,
-                self.safe_mode,
-                texts.HELP_SAFE_MODE,
-                "[status|plugins|stop|exit|help]",
-                refuses=self.refuse_safe_mode,
-            ),
+            Command("safemode", USER, self.safe_mode, texts.HELP_SAFE_MODE, actions, refuses=self.refuse_safe_mode),
         ]
         interval = self.settings.upgrade_check_interval_ms / 1000
         watch = periodic("version_not_checked", self._check_version, interval, first_after=min(interval, 60))
@@ -56,12 +49,9 @@ class Health:
         checks = await examine(call.settings.flags)
         found = {status: [_line(check) for check in checks if check["status"] == status] for status in _MARKS}
         passed = kit.panel(texts.PASSED(count=len(found["ok"])), kit.markdown(join("  \n", found["ok"])))
-        return kit.card(
-            *map(kit.markdown, [*found["fail"], *found["warn"]]),
-            passed if found["ok"] else None,
-            title=texts.DOCTOR_TITLE,
-            colour="red" if found["fail"] else "orange" if found["warn"] else "green",
-        )
+        problems = map(kit.markdown, [*found["fail"], *found["warn"]])
+        colour: kit.Colour = "red" if found["fail"] else "orange" if found["warn"] else "green"
+        return kit.card(*problems, passed if found["ok"] else None, title=texts.DOCTOR_TITLE, colour=colour)
 
     async def safe_mode(self, call: Call) -> Reply:
         if call.args[0] == "plugins":

@@ -20,9 +20,7 @@ class Help:
     panel: SlashPanel
 
     def feature(self) -> Feature:
-
         commands = [Command("help", MEMBER, self.show_help, texts.HELP_HELP, "[command]", aliases=("帮助",))]
-
         return Feature(CONVERSATION, commands, tasks=[lambda: self.panel.sync(entries(self.catalogue, self.adapter))])
 
     async def show_help(self, call: Call) -> Reply:

@@ -1,6 +1,7 @@
 """The queue and the ledger."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 from dsh_lark.bridge import texts as bridge_texts
 from dsh_lark.cards import kit
@@ -28,17 +29,16 @@ class Jobs:
     slots: Slots
 
     def feature(self) -> Feature:
-
+        retry, resume = partial(self.run_again, from_start=True), partial(self.run_again, from_start=False)
         commands = [
             Command("queue", MEMBER, self.queue, texts.HELP_QUEUE, "[text…]"),
             Command("jobs", MEMBER, self.list_jobs, texts.HELP_JOBS),
             Command("jobs show", MEMBER, self.show, texts.HELP_JOBS_SHOW, "<N>"),
-            Command("jobs retry", MEMBER, self.retry, texts.HELP_JOBS_RETRY, "<N>"),
-            Command("jobs continue", MEMBER, self.resume, texts.HELP_JOBS_CONTINUE, "<N>"),
+            Command("jobs retry", MEMBER, retry, texts.HELP_JOBS_RETRY, "<N>"),
+            Command("jobs continue", MEMBER, resume, texts.HELP_JOBS_CONTINUE, "<N>"),
             Command("jobs run", MEMBER, self.run_held, texts.HELP_JOBS_RUN, "<N>"),
             Command("jobs cancel", MEMBER, self.cancel, texts.HELP_JOBS_CANCEL, "<N>"),
         ]
-
         return Feature(texts.JOBS_SECTION, commands, steps=[self.slots.step])
 
     async def queue(self, call: Call) -> Reply:
@@ -71,12 +71,6 @@ class Jobs:
             await call.post(part(pages[0], 1, 1))
         return None
 
-    async def retry(self, call: Call) -> Reply:
-        return await self._again(call, from_start=True)
-
-    async def resume(self, call: Call) -> Reply:
-        return await self._again(call, from_start=False)
-
     async def run_held(self, call: Call) -> Reply:
         if not await self.chats.release(job := await self._find(call), call.person):
             raise UserError(texts.NOT_WAITING(number=job.number))
@@ -96,7 +90,7 @@ class Jobs:
             raise UserError(texts.ARCHIVED(number=job.number))
         return job
 
-    async def _again(self, call: Call, *, from_start: bool) -> Reply:
+    async def run_again(self, call: Call, *, from_start: bool) -> Reply:
         """It runs on the rights of the person who first asked, and only once for each ending."""
         job = await self._find(call)
         if job.state not in ("done", "answered") or not job.is_turn:

@@ -1,15 +1,55 @@
-"""Notices for another chat."""
+"""Notices for another chat, and the agent's tools to notify, ask and send a file."""
 
+import os
+import re
+import stat
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import anyio
+from pydantic import Field
 
 from dsh_lark.cards import kit
-from dsh_lark.core.text import join, verbatim
-from dsh_lark.extension import ADMIN, Call, Command, Feature, Reply
+from dsh_lark.core.agent import Question
+from dsh_lark.core.chat import Address, Scope
+from dsh_lark.core.events import ToolUse
+from dsh_lark.core.redact import redact
+from dsh_lark.core.text import UserError, clip, join, verbatim
+from dsh_lark.extension import ADMIN, MEMBER, Call, Command, Feature, Reply
+from dsh_lark.extension import texts as shared_texts
 from dsh_lark.extension.sections import SUPERVISION
+from dsh_lark.extension.tool import Arguments, Caller, Tool
 from dsh_lark.features.messaging import texts
-from dsh_lark.features.messaging.tools import ChatTools, find_target
-from dsh_lark.lark.client import Lark
+from dsh_lark.lark.client import FILE_LIMIT, Lark
+from dsh_lark.run.guard import Rights
 from dsh_lark.store import Ledger
+
+_Words = Annotated[str, Field(min_length=1, max_length=20_000)]
+
+
+class Notify(Arguments):
+    """Send a short message that rings the user's phone. It goes to this conversation unless you name another."""
+
+    text: _Words
+    scope: str = Field("", description="Another conversation's scope key. The user must approve.")
+    chat_id: str = Field("", description="Another chat's id. The user must approve.")
+    mention_user_ids: list[Annotated[str, Field(pattern=r"^ou_\w+$")]] = Field([], max_length=20)
+
+
+class AskUser(Arguments):
+    """Ask the user one question on a card, and wait for the answer. Prefer your own question tool if you have one."""
+
+    question: _Words
+    kind: Literal["single", "multi", "text"]
+    options: list[_Words] = Field([], description="Required for single and multi.")
+    header: str = ""
+
+
+class SendFile(Arguments):
+    """Send the user a file from the workspace, of at most 30 MB. A picture arrives as a picture."""
+
+    path: _Words
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,18 +58,77 @@ class Messaging:
     lark: Lark
 
     def feature(self) -> Feature:
-
         commands = [
-            Command("notify", ADMIN, self.notify, texts.HELP_NOTIFY, "<target> <text…>"),
-            Command("notify list", ADMIN, self.notify_list, texts.HELP_NOTIFY_LIST),
+            Command("notify", ADMIN, self.send_notice, texts.HELP_NOTIFY, "<target> <text…>"),
+            Command("notify list", ADMIN, self.list_targets, texts.HELP_NOTIFY_LIST),
         ]
+        tools: list[Tool[Any]] = [
+            Tool("lark_notify", MEMBER, self.notify, Notify),
+            Tool("lark_ask_user", MEMBER, self.ask_user, AskUser),
+            Tool("lark_send_file", MEMBER, self.send_file, SendFile),
+        ]
+        return Feature(SUPERVISION, commands, tools)
 
-        return Feature(SUPERVISION, commands, ChatTools(self.ledger, self.lark).tools())
-
-    async def notify(self, call: Call) -> Reply:
-        await self.lark.say(await find_target(self.ledger, call.args[0]), verbatim(call.args[1]))
+    async def send_notice(self, call: Call) -> Reply:
+        await self.lark.say(await self._target(call.args[0]), verbatim(call.args[1]))
         return texts.NOTIFIED
 
-    async def notify_list(self, call: Call) -> Reply:
+    async def list_targets(self, call: Call) -> Reply:
         lines = [texts.SCOPE_LINE(key=to.scope.key) for to in await self.ledger.active_addresses(0, 50)]
         return kit.card(kit.markdown(join("  \n", lines)), title=texts.SCOPES_TITLE)
+
+    async def notify(self, caller: Caller, arguments: Notify) -> str:
+        to = caller.current.to
+        target = arguments.scope or arguments.chat_id
+        if target not in ("", to.scope.key, to.scope.chat_id):
+            to = await self._target(target)
+            call = ToolUse("", "lark_notify", arguments.model_dump(exclude_defaults=True))
+            if not await caller.approve(call, texts.OTHER_CHAT):
+                raise UserError(texts.NOT_APPROVED)
+        await self.lark.say(to, verbatim(arguments.text), mention=arguments.mention_user_ids)
+        return "Sent."
+
+    async def ask_user(self, caller: Caller, arguments: AskUser) -> str:
+        if arguments.kind != "text" and not arguments.options:
+            raise UserError(shared_texts.BAD_ARGUMENTS(detail="options: required for this kind"))
+        options = () if arguments.kind == "text" else tuple((option, "") for option in arguments.options)
+        multiple = arguments.kind == "multi"
+        question = Question("question", arguments.question, arguments.header, options=options, multiple=multiple)
+        if not (answers := await caller.ask([question])):
+            raise UserError(texts.NOT_ANSWERED)
+        return "\n".join(filter(None, (*answers[0].selected, answers[0].custom)))
+
+    async def send_file(self, caller: Caller, arguments: SendFile) -> str:
+        path = caller.directory / arguments.path
+        data = await anyio.to_thread.run_sync(_read_inside, caller.rights, path)
+        await self.lark.send_file(caller.current.to, path.name, data)
+        return "Sent."
+
+    async def _target(self, name: str) -> Address:
+        """Where a notice for a named scope or chat goes."""
+        if re.fullmatch(r"oc_\w{1,64}", name):
+            return Address(Scope(name))
+        if job := await self.ledger.latest(name):
+            return job.to if job.to.in_thread else Address(job.to.scope)
+        raise UserError(texts.NO_SUCH_TARGET(name=clip(name, 80)))
+
+
+def _read_inside(rights: Rights, path: Path) -> bytes:
+    try:
+        real = rights.confinement.unaliased(path).resolve(strict=True)
+        is_own = any(real.is_relative_to(folder) for folder in (rights.root, rights.confinement.temporary) if folder)
+        if not is_own or rights.confinement.reach(real) == "hidden":
+            raise UserError(texts.OUTSIDE(path=path))
+        # Without O_NONBLOCK, opening a named pipe would wait for ever.
+        with open(real, "rb", opener=lambda name, flags: os.open(name, flags | getattr(os, "O_NONBLOCK", 0))) as file:
+            opened = os.fstat(file.fileno())
+            # A background job could have swapped a link into the path since it was resolved.
+            if real.resolve() != real or not os.path.samestat(opened, real.lstat()) or not stat.S_ISREG(opened.st_mode):
+                raise UserError(texts.OUTSIDE(path=path))
+            data = file.read(FILE_LIMIT + 1)
+    except (OSError, ValueError, RuntimeError) as error:
+        raise UserError(texts.UNREADABLE(path=path, detail=error)) from None
+    try:
+        return redact(data.decode()).encode()
+    except UnicodeDecodeError:
+        return data

@@ -25,7 +25,6 @@ class Models:
     adapter: Adapter
 
     def feature(self) -> Feature:
-
         commands = [
             Command("model", USER, self.picker, texts.HELP_MODEL, aliases=("models", "模型"), needs=Capability.MODELS),
             Command("model use", USER, self.use, texts.HELP_USE, "<model>", needs=Capability.MODELS),
@@ -38,20 +37,16 @@ class Models:
 
     async def describe(self, call: Call) -> Text:
         """The next turn's model and where the choice comes from. It answers while dsh is down, too."""
-        routes, scope_settings = self.routes, await call.scope_settings()
-        route, source = await routes.route(scope_settings)
-        model = Model(route.provider, route.model, efforts=(scope_settings.effort,))
-        if not route.model or scope_settings.effort:
+        scope_settings = await call.scope_settings()
+        route, source = await self.routes.route(scope_settings)
+        level = scope_settings.effort
+        model = Model(route.provider, route.model, efforts=(level,))
+        if not route.model or level:
             with suppress(UserError), anyio.move_on_after(_CATALOGUE_SECONDS):
-                model = find(await routes.models(), route)
-        effort = (
-            texts.WITH_EFFORT(effort=scope_settings.effort)
-            if scope_settings.effort and scope_settings.effort in model.efforts
-            else ""
-        )
-        stands_in = (
-            source == "built-in" and model.provider != BUILT_IN and model.provider in (await routes.refresh()).providers
-        )
+                model = find(await self.routes.models(), route)
+        effort = texts.WITH_EFFORT(effort=level) if level and level in model.efforts else ""
+        may_stand_in = source == "built-in" and model.provider != BUILT_IN
+        stands_in = may_stand_in and model.provider in (await self.routes.refresh()).providers
         why = texts.STANDS_IN if stands_in else texts.SOURCES[source]
         return texts.ROUTE(name=full_name(model) or texts.AGENTS_OWN, source=why, effort=effort)
 
@@ -61,19 +56,13 @@ class Models:
         models = await self.routes.models()
         names, current = [full_name(model) for model in models], full_name(await self._current(call, models))
         if len(names) <= _BUTTONS:
-            choices = [
-                kit.button(name, f"/model use {name}", "primary" if name == current else "default") for name in names
-            ]
+            choices = [kit.choice(name, f"/model use {name}", name == current) for name in names]
         else:
             options = [(name, name) for name in names[:_LISTED]]
             choices = [kit.form([kit.select("model", texts.PICK, options)], texts.USE, "/model")]
-        return kit.card(
-            kit.markdown(texts.NOW(model=await self.describe(call))),
-            *choices,
-            kit.button(texts.RESET, "/model reset") if (await call.scope_settings()).model else None,
-            kit.note(texts.PICKER_HINT),
-            title=texts.SECTION,
-        )
+        now = kit.markdown(texts.NOW(model=await self.describe(call)))
+        reset = kit.button(texts.RESET, "/model reset") if (await call.scope_settings()).model else None
+        return kit.card(now, *choices, reset, kit.note(texts.PICKER_HINT), title=texts.SECTION)
 
     async def use(self, call: Call) -> Reply:
         await self._use(call, call.args[0])
@@ -85,14 +74,13 @@ class Models:
 
     async def default(self, call: Call) -> Reply:
         """It goes into dsh's configuration, so it serves also an adapter that cannot switch models by scope."""
-        routes, typed = self.routes, call.args[0]
-        model = None if fold(typed) == "reset" else await self._named(call, typed)
+        model = None if fold(call.args[0]) == "reset" else await self._named(call.args[0])
 
         def store() -> None:
-            with routes.file.edit() as catalogue:
+            with self.routes.file.edit() as catalogue:
                 catalogue.default = Route(model.provider, model.id) if model else None
 
-        await routes.apply(store)
+        await self.routes.apply(store)
         done = texts.DEFAULT_SET(name=full_name(model)) if model else texts.DEFAULT_CLEARED
         return join(" ", [done, texts.NEXT_TURN(model=await self.describe(call))])
 
@@ -109,28 +97,23 @@ class Models:
             if call.was_typed:
                 return texts.NEXT_TURN(model=await self.describe(call))
         current = level or (scope_settings.effort if scope_settings.effort in levels else "default")
-        buttons = [kit.button(name, f"/effort {name}", "primary" if name == current else "default") for name in levels]
-        return kit.card(
-            kit.markdown(texts.EFFORT_NOW(level=current, name=full_name(model))),
-            kit.row(*buttons),
-            kit.note(texts.EFFORT_HINT),
-            title=texts.EFFORT_TITLE,
-        )
+        now = kit.markdown(texts.EFFORT_NOW(level=current, name=full_name(model)))
+        buttons = [kit.choice(name, f"/effort {name}", name == current) for name in levels]
+        return kit.card(now, kit.row(*buttons), kit.note(texts.EFFORT_HINT), title=texts.EFFORT_TITLE)
 
     async def _current(self, call: Call, models: Sequence[Model]) -> Model:
         route, _ = await self.routes.route(await call.scope_settings())
         return find(models, route)
 
     async def _use(self, call: Call, typed: str) -> None:
-        model = await self._named(call, typed)
+        model = await self._named(typed)
         await call.choose(provider=model.provider, model=model.id)
 
-    async def _named(self, call: Call, typed: str) -> Model:
+    async def _named(self, typed: str) -> Model:
         """A model that was just added is found without waiting for dsh to boot, when a message could overtake it."""
-        routes = self.routes
-        stored = (await routes.refresh()).models()
+        stored = (await self.routes.refresh()).models()
         can_ask = Capability.MODELS in self.adapter.capabilities
-        return match(await routes.models() if can_ask and typed not in map(full_name, stored) else stored, typed)
+        return match(await self.routes.models() if can_ask and typed not in map(full_name, stored) else stored, typed)
 
     async def _changed(self, call: Call) -> Reply:
         return texts.NEXT_TURN(model=await self.describe(call)) if call.was_typed else await self.picker(call)

@@ -53,12 +53,11 @@ class Routes:
         return list(listed.values())
 
     async def route(self, scope_settings: ScopeSettings) -> tuple[Route, Source]:
-        settings = self.settings
         ranked: dict[Source, Route | None] = {
             "scope": Route(scope_settings.provider, scope_settings.model),
             "role": await self._role_route(scope_settings.role) if scope_settings.role else None,
             "default": (await self.refresh()).default,
-            "settings": Route(settings.provider, settings.model),
+            "settings": Route(self.settings.provider, self.settings.model),
         }
         winners = ((route, source) for source, route in ranked.items() if route and route != Route())
         return next(winners, (Route(), "built-in"))

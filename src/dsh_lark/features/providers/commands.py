@@ -1,6 +1,9 @@
-"""Adding, changing and removing providers."""
+"""Adding, changing and removing providers and their models."""
 
+import re
+import unicodedata
 from dataclasses import dataclass
+from functools import partial
 from typing import get_args
 
 import anyio
@@ -13,105 +16,42 @@ from dsh_lark.extension import ADMIN, USER, Call, Command, Feature, Reply
 from dsh_lark.extension import texts as shared_texts
 from dsh_lark.extension.arguments import listed, suggestion
 from dsh_lark.extension.cards import outcome
-from dsh_lark.features.models import Routes
+from dsh_lark.features.models import match
 from dsh_lark.features.providers import forms, texts
 from dsh_lark.features.providers.endpoints import KeyRejected, normalise_url
 from dsh_lark.features.providers.forms import form_key, model_id
 from dsh_lark.features.providers.keys import KeyCommands
-from dsh_lark.features.providers.models import ProviderModelCommands
 from dsh_lark.features.providers.registry import BUILT_IN_MODEL, Registry
 
 _PROTOCOLS: tuple[Protocol, ...] = get_args(Protocol)
+_ADD_ARGUMENTS = "[id] [protocol] [url] [models…]"
+_UPDATE_OPTIONS = ("--url URL", "--protocol NAME", "--models CSV", "--key KEY")
+_MODEL_OPTIONS = ("--images", "--reasoning", "--context N", "--max-tokens N")
 
 
 @dataclass(frozen=True, slots=True)
 class Providers:
     registry: Registry
     adapter: Adapter
-    routes: Routes
 
     def feature(self) -> Feature:
-        keys, models = KeyCommands(self.routes, self.registry), ProviderModelCommands(self.routes, self.registry)
+        keys = KeyCommands(self.registry)
+        direct = partial(Command, direct_only=True)
+        takes_key, wizard_step = partial(direct, secret=True), partial(direct, hidden=True)
         commands = [
-            Command(
-                "providers",
-                USER,
-                self.list_providers,
-                texts.HELP_LIST,
-                aliases=("provider list",),
-                direct_only=True,
-            ),
-            Command(
-                "provider add",
-                ADMIN,
-                self.add,
-                texts.HELP_ADD,
-                "[id] [protocol] [url] [models…]",
-                secret=True,
-                direct_only=True,
-                options=("--key KEY",),
-            ),
-            Command(
-                "provider update",
-                ADMIN,
-                self.update,
-                texts.HELP_UPDATE,
-                "<id>",
-                secret=True,
-                direct_only=True,
-                options=("--url URL", "--protocol NAME", "--models CSV", "--key KEY"),
-            ),
+            direct("providers", USER, self.list_providers, texts.HELP_LIST, aliases=("provider list",)),
+            takes_key("provider add", ADMIN, self.add, texts.HELP_ADD, _ADD_ARGUMENTS, options=("--key KEY",)),
+            takes_key("provider update", ADMIN, self.update, texts.HELP_UPDATE, "<id>", options=_UPDATE_OPTIONS),
             Command("provider remove", ADMIN, self.remove, texts.HELP_REMOVE, "<id>"),
-            Command(
-                "provider step",
-                ADMIN,
-                self.step,
-                texts.HELP_STEP,
-                "<N> <protocol>",
-                hidden=True,
-                direct_only=True,
-            ),
-            Command(
-                "provider finish",
-                ADMIN,
-                self.finish,
-                texts.HELP_STEP,
-                "<N> <id> <protocol> <url> [models]",
-                hidden=True,
-                direct_only=True,
-            ),
-            Command(
-                "model add",
-                ADMIN,
-                models.add_model,
-                texts.HELP_ADD_MODEL,
-                "<provider/id>",
-                direct_only=True,
-                options=("--images", "--reasoning", "--context N", "--max-tokens N"),
-            ),
-            Command("model remove", ADMIN, models.remove_model, texts.HELP_REMOVE_MODEL, "<model>"),
-            Command(
-                "key set",
-                ADMIN,
-                keys.set_key,
-                texts.HELP_SET_KEY,
-                "[provider] [key…]",
-                secret=True,
-                direct_only=True,
-            ),
-            Command(
-                "key enter",
-                ADMIN,
-                keys.enter_key,
-                texts.HELP_STEP,
-                "<N> <provider>",
-                hidden=True,
-                direct_only=True,
-            ),
+            wizard_step("provider step", ADMIN, self.step, texts.HELP_STEP, "<N> <protocol>"),
+            wizard_step("provider finish", ADMIN, self.finish, texts.HELP_STEP, "<N> <id> <protocol> <url> [models]"),
+            direct("model add", ADMIN, self.add_model, texts.HELP_ADD_MODEL, "<provider/id>", options=_MODEL_OPTIONS),
+            Command("model remove", ADMIN, self.remove_model, texts.HELP_REMOVE_MODEL, "<model>"),
+            takes_key("key set", ADMIN, keys.set_key, texts.HELP_SET_KEY, "[provider] [key…]"),
+            wizard_step("key enter", ADMIN, keys.enter_key, texts.HELP_STEP, "<N> <provider>"),
             Command("key remove", ADMIN, keys.remove_key, texts.HELP_REMOVE_KEY, "<provider>", secret=True),
             Command("key list", USER, keys.list_keys, texts.HELP_LIST_KEYS, secret=True),
         ]
-
         return Feature(texts.SECTION, commands)
 
     async def list_providers(self, call: Call) -> Reply:
@@ -132,7 +72,7 @@ class Providers:
     async def add(self, call: Call) -> Reply:
         if not any(call.args):
             return forms.protocol_step(_PROTOCOLS)
-        return await self._save(call, *await self._draft(call, *call.args), call.options.get("key", ""))
+        return await self._save(call, *await self._draft(*call.args), call.options.get("key", ""))
 
     async def step(self, call: Call) -> Reply:
         """Each card of the wizard carries the earlier answers in its button, so a restart loses nothing."""
@@ -144,7 +84,7 @@ class Providers:
             return forms.address_step(protocol, began, {})
         typed, url, models = (answers.get(field, "") for field in ("id", "url", "models"))
         try:
-            name, provider = await self._draft(call, typed, protocol, url, models)
+            name, provider = await self._draft(typed, protocol, url, models)
             return await self._save(call, name, provider, "", began)
         except UserError as error:
             return forms.address_step(protocol, began, answers, error.text)
@@ -175,7 +115,30 @@ class Providers:
         await self.registry.remove(name)
         return (texts.BUILT_IN_RESTORED if name == BUILT_IN else texts.REMOVED)(id=name)
 
-    async def _draft(self, call: Call, typed: str, protocol: str, url: str, models: str) -> tuple[str, Provider]:
+    async def add_model(self, call: Call) -> Reply:
+        typed, _, model = unicodedata.normalize("NFKC", call.args[0]).partition("/")
+        name, before = await self.registry.find(typed if model else BUILT_IN)
+        model, options = model_id(model or typed), call.options
+        if name == BUILT_IN and options:
+            raise UserError(texts.BUILT_IN_OPTIONS)
+        entry = ModelEntry(
+            images="images" in options,
+            reasoning="reasoning" in options,
+            context=_tokens(options.get("context")),
+            max_tokens=_tokens(options.get("max-tokens")),
+        )
+        await self.registry.save(name, before.model_copy(update={"models": {**before.models, model: entry}}))
+        return self.registry.with_caveat(texts.MODEL_ADDED(name=f"{name}/{model}"))
+
+    async def remove_model(self, call: Call) -> Reply:
+        catalogue = await self.registry.routes.refresh()
+        model = match(catalogue.models(), call.args[0])
+        if model.provider != BUILT_IN and len(catalogue.providers[model.provider].models) == 1:
+            raise UserError(texts.LAST_MODEL(id=model.provider))
+        await self.registry.remove_model(model.provider, model.id)
+        return texts.MODEL_REMOVED(name=f"{model.provider}/{model.id}")
+
+    async def _draft(self, typed: str, protocol: str, url: str, models: str) -> tuple[str, Provider]:
         name = provider_id(typed)
         if name != BUILT_IN and name in await self.registry.providers():
             raise UserError(texts.EXISTS(id=name))
@@ -210,6 +173,13 @@ def _changed(name: str, before: Provider, protocol: str, url: str, models: str) 
         raise UserError(texts.BUILT_IN_PROTOCOL)
     address = url or before.base_url
     entries = {model: before.models.get(model, ModelEntry()) for model in map(model_id, listed(models))}
-    return Provider(
-        protocol=chosen, base_url=address and normalise_url(address, chosen), models=entries or before.models
-    )
+    base_url = address and normalise_url(address, chosen)
+    return Provider(protocol=chosen, base_url=base_url, models=entries or before.models)
+
+
+def _tokens(typed: str | None) -> int | None:
+    if typed is None:
+        return None
+    if not (number := re.fullmatch(r"([1-9]\d{0,7})(k?)", fold(typed).replace(",", ""))):
+        raise UserError(texts.BAD_TOKENS)
+    return int(number[1]) * (1000 if number[2] else 1)

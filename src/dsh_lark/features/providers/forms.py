@@ -53,8 +53,8 @@ def _password(line: str) -> Json:
 
 
 def _card(title: Text, problem: Text | None, *body: Json, hint: Text) -> Card:
-    trouble = [kit.markdown(problem)] if problem else []
-    return kit.card(*trouble, *body, kit.note(hint), title=title, colour="orange" if problem else "blue")
+    trouble = kit.markdown(problem) if problem else None
+    return kit.card(trouble, *body, kit.note(hint), title=title, colour="orange" if problem else "blue")
 
 
 def model_id(typed: str) -> str:

@@ -9,15 +9,12 @@ from dsh_lark.config.providers import BUILT_IN, clean_key, forget_key, key_repor
 from dsh_lark.core.text import UserError, join
 from dsh_lark.extension import Call, Reply
 from dsh_lark.extension.cards import outcome
-from dsh_lark.features.models import Routes
 from dsh_lark.features.providers import forms, texts
-from dsh_lark.features.providers.forms import form_key
 from dsh_lark.features.providers.registry import Registry
 
 
 @dataclass(frozen=True, slots=True)
 class KeyCommands:
-    routes: Routes
     registry: Registry
 
     async def list_keys(self, call: Call) -> Reply:
@@ -41,10 +38,10 @@ class KeyCommands:
             return outcome(texts.EXPIRED)
         name, provider = await self.registry.find(call.args[1])
         try:
-            await self.registry.save(name, provider, form_key(call))
+            await self.registry.save(name, provider, forms.form_key(call))
         except UserError as error:
             return forms.key_form(name, began, error.text)
         return outcome(self.registry.with_caveat(texts.KEY_SAVED(id=name)))
 
     async def remove_key(self, call: Call) -> Reply:
-        return await self.routes.apply(lambda: forget_key(call.settings, call.args[0]))
+        return await self.registry.routes.apply(lambda: forget_key(call.settings, call.args[0]))

@@ -4,17 +4,9 @@ from collections.abc import Callable
 
 import anyio
 
+from dsh_lark.config import providers as stored
 from dsh_lark.config.load import agent_environment
-from dsh_lark.config.providers import (
-    BUILT_IN,
-    NO_KEY,
-    Catalogue,
-    Provider,
-    built_in_key,
-    default_url,
-    key_name,
-    same_host,
-)
+from dsh_lark.config.providers import BUILT_IN, NO_KEY, Catalogue, Provider, key_name
 from dsh_lark.config.settings import Settings
 from dsh_lark.core.text import Text, UserError, fold, join
 from dsh_lark.extension.arguments import suggestion
@@ -28,10 +20,10 @@ BUILT_IN_MODEL = "deepseek-flash"
 
 class Registry:
     def __init__(self, settings: Settings, routes: Routes) -> None:
-        self._settings, self._routes = settings, routes
+        self._settings, self.routes = settings, routes
 
     async def providers(self) -> dict[str, Provider]:
-        return dict((await self._routes.refresh()).providers)
+        return dict((await self.routes.refresh()).providers)
 
     async def find(self, typed: str) -> tuple[str, Provider]:
         """The error does not repeat the word, which may be a misplaced key."""
@@ -53,7 +45,7 @@ class Registry:
         if len({*known, name}) > MOST_PROVIDERS or len(provider.models) > MOST_MODELS:
             raise UserError(texts.TOO_MANY_PROVIDERS(providers=MOST_PROVIDERS, models=MOST_MODELS))
         before, url = known.get(name), _url(provider, environment)
-        has_moved = before is not None and not same_host(_url(before, environment), url)
+        has_moved = before is not None and not stored.same_host(_url(before, environment), url)
         if provider.base_url:
             await check_destination(url, self._settings.local_model_hosts)
         if has_moved and not key:
@@ -64,7 +56,7 @@ class Registry:
 
         def store(catalogue: Catalogue) -> None:
             if key:
-                self._routes.secrets.set(key_name(name), key)
+                self.routes.secrets.set(key_name(name), key)
             catalogue.providers[name] = provider
 
         await self._edit(store)
@@ -73,7 +65,7 @@ class Registry:
         """The built-in provider goes back to dsh's address. The key goes too, since it belongs to the old one."""
 
         def drop(catalogue: Catalogue) -> None:
-            self._routes.secrets.remove(key_name(name))
+            self.routes.secrets.remove(key_name(name))
             catalogue.providers.pop(name, None)
 
         await self._edit(drop)
@@ -82,20 +74,20 @@ class Registry:
         await self._edit(lambda catalogue: catalogue.providers[name].models.pop(model, None))
 
     def _key_in_use(self, name: str, provider: Provider, environment: dict[str, str]) -> str:
-        own = built_in_key(self._settings, provider, environment) if name == BUILT_IN else ""
+        own = stored.built_in_key(self._settings, provider, environment) if name == BUILT_IN else ""
         return own or environment.get(key_name(name), NO_KEY)
 
     async def _edit(self, change: Callable[[Catalogue], object]) -> None:
         def edit() -> None:
-            with self._routes.file.edit() as catalogue:
+            with self.routes.file.edit() as catalogue:
                 default = catalogue.default
                 was_listed = default and catalogue.lists(default)
                 change(catalogue)
                 if default and was_listed and not catalogue.lists(default):
                     catalogue.default = None
 
-        await self._routes.apply(edit)
+        await self.routes.apply(edit)
 
 
 def _url(provider: Provider, environment: dict[str, str]) -> str:
-    return provider.base_url or normalise_url(default_url(environment), "deepseek")
+    return provider.base_url or normalise_url(stored.default_url(environment), "deepseek")

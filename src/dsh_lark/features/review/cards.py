@@ -15,11 +15,8 @@ _LIST_BYTES = 12_000
 
 
 def totals(changes: Sequence[Change]) -> Text:
-    return texts.FILES(
-        count=len(changes),
-        added=sum(change.added for change in changes),
-        removed=sum(change.removed for change in changes),
-    )
+    added, removed = sum(change.added for change in changes), sum(change.removed for change in changes)
+    return texts.FILES(count=len(changes), added=added, removed=removed)
 
 
 def file_line(change: Change) -> Text:
@@ -32,9 +29,8 @@ def listing(changes: Sequence[Change], most: int = 30, room: int = _LIST_BYTES) 
     """As many of the files as fit, under their totals unless there is only one."""
     while True:
         shown, rest = kit.first(changes, most)
-        element = kit.markdown(
-            join("  \n", [totals(changes) if len(changes) != 1 else None, *map(file_line, shown), *rest])
-        )
+        heading = totals(changes) if len(changes) != 1 else None
+        element = kit.markdown(join("  \n", [heading, *map(file_line, shown), *rest]))
         if kit.weight(element) <= room:
             return element
         most = len(shown) - 1

@@ -9,7 +9,7 @@ from dsh_lark.core.agent import Adapter, Capability, SessionSpec
 from dsh_lark.core.chat import Card, Json
 from dsh_lark.core.redact import one_line
 from dsh_lark.core.text import Text, join
-from dsh_lark.extension import MEMBER, USER, Call, Chats, Command, Feature, Reply, unconfirmed
+from dsh_lark.extension import MEMBER, USER, Call, Chats, Command, Feature, unconfirmed
 from dsh_lark.extension.cards import outcome
 from dsh_lark.extension.sections import REVIEW
 from dsh_lark.features.review import cards, texts
@@ -39,20 +39,16 @@ class Review:
     background: Background
 
     def feature(self) -> Feature:
-        diffs, watcher = (
-            DiffCommands(self.locator, self.history, self.lark),
-            TurnWatcher(self.history, self.adapter, self.background),
-        )
+        diffs = DiffCommands(self.locator, self.history, self.lark)
+        watcher = TurnWatcher(self.history, self.adapter, self.background)
         commands = [
             Command("diff", MEMBER, diffs.diff, texts.HELP_DIFF, "[path…]"),
             Command("turn diff", MEMBER, diffs.turn_diff, texts.HELP_DIFF, "<N>", hidden=True),
             Command("undo", USER, self.undo, texts.HELP_UNDO, "[N] [code]", aliases=("撤销",)),
             Command("turn undo", USER, self.turn_undo, texts.HELP_UNDO, "<N>", hidden=True),
         ]
-
-        return Feature(
-            REVIEW, commands, steps=[watcher.step], tasks=[partial(recover_then_prune, self.history, self.facts)]
-        )
+        upkeep = partial(recover_then_prune, self.history, self.facts)
+        return Feature(REVIEW, commands, steps=[watcher.step], tasks=[upkeep])
 
     async def undo(self, call: Call) -> Card:
         number, code = [*call.args, ""][:2]
@@ -65,10 +61,10 @@ class Review:
             if wrote:
                 reversal = await self.history.with_trees(wrote[0], lambda stored: stored.reversal(steps))
             subject = ([turn.job for turn in turns], reversal.changes, reversal.clashes)
-            preview, line = await self._preview(call, turns, reversal), f"/undo {oldest.job}"
+            preview, line = await self._preview(turns, reversal), f"/undo {oldest.job}"
             if card := unconfirmed(code, subject, texts.UNDO_TITLE(number=oldest.job), *preview, line=line):
                 return card
-            if rewinds := self._can_rewind(call, oldest):
+            if rewinds := self._can_rewind(oldest):
                 await close_session()
             if reversal.changes:
                 await self.history.with_trees(wrote[0], lambda stored: stored.revert(reversal))
@@ -79,23 +75,22 @@ class Review:
         done = texts.UNDONE(number=oldest.job, count=len(reversal.changes))
         return outcome(join("\n\n", [done, texts.REWOUND if rewinds else texts.NOT_REWOUND, *_clashes(reversal)]))
 
-    async def turn_undo(self, call: Call) -> Reply:
+    async def turn_undo(self, call: Call) -> None:
         await call.post(await self.undo(call))
-        return None
 
-    async def _preview(self, call: Call, turns: Sequence[Checkpoint], reversal: Reversal) -> list[Json]:
+    async def _preview(self, turns: Sequence[Checkpoint], reversal: Reversal) -> list[Json]:
         job = await self.ledger.by_number(turns[-1].job)
         lines = [texts.QUOTE(text=one_line(job.message.text, 100))] if job and job.message.text else []
         if len(turns) > 1:
             lines.append(texts.LATER_TURNS(count=len(turns) - 1))
-        lines.append(texts.WILL_REWIND if self._can_rewind(call, turns[-1]) else texts.NOT_REWOUND)
+        lines.append(texts.WILL_REWIND if self._can_rewind(turns[-1]) else texts.NOT_REWOUND)
         lines.append(texts.WILL_REVERT if reversal.changes else texts.NO_FILES_CHANGE)
         caveats = {turn.caveat: None for turn in turns if turn.changed_files or turn.caveat == "missing"}
         warnings = [*_clashes(reversal), *(texts.CAVEATS[caveat] for caveat in caveats if caveat)]
         listed = [cards.listing(reversal.changes)] if reversal.changes else []
         return [kit.markdown(join("\n\n", lines)), *listed, *map(kit.markdown, warnings), kit.note(texts.NOT_IGNORED)]
 
-    def _can_rewind(self, call: Call, turn: Checkpoint) -> bool:
+    def _can_rewind(self, turn: Checkpoint) -> bool:
         return not turn.session or (turn.mark is not None and Capability.FORK in self.adapter.capabilities)
 
 

@@ -14,6 +14,7 @@ from dsh_lark.features.review.history import History
 from dsh_lark.features.workspaces import Location, Locator
 from dsh_lark.git import trees
 from dsh_lark.git.checkout import Checkout
+from dsh_lark.git.checkpoints import Checkpoints
 from dsh_lark.git.process import Git, as_bytes
 from dsh_lark.lark.client import Lark
 from dsh_lark.system.files import decode
@@ -48,24 +49,23 @@ class DiffCommands:
 
         if place.origin:
             return await self._send(call, await self.locator.with_checkout(place, of_checkout))
-        turns = [turn for turn in await self.history.store.checkpoints(call.scope, place.cwd) if turn.changed_files]
-        if not turns:
+        if not (turns := await self.history.turns_that_wrote(call.scope, place)):
             return texts.NO_CHANGES
-        first = turns[-1]
-        shown = await self.history.with_trees(
-            first, lambda stored: _render(stored.git, first.first_tree, stored.take().tree, path, texts.SINCE_FIRST)
-        )
-        return await self._send(call, shown)
+
+        def since_first(stored: Checkpoints) -> Diff:
+            return _render(stored.git, turns[-1].first_tree, stored.take().tree, path, texts.SINCE_FIRST)
+
+        return await self._send(call, await self.history.with_trees(turns[-1], since_first))
 
     async def turn_diff(self, call: Call) -> Reply:
         turn = (await self.history.turns_since(call.scope, await self.locator.of(call), call.args[0]))[-1]
         if not turn.changed_files:
             return texts.NO_CHANGES
-        title = texts.OF_TURN(number=turn.job)
-        shown = await self.history.with_trees(
-            turn, lambda stored: _render(stored.git, turn.first_tree, turn.last_tree, "", title)
-        )
-        return await self._send(call, shown)
+
+        def of_turn(stored: Checkpoints) -> Diff:
+            return _render(stored.git, turn.first_tree, turn.last_tree, "", texts.OF_TURN(number=turn.job))
+
+        return await self._send(call, await self.history.with_trees(turn, of_turn))
 
     async def _send(self, call: Call, shown: Diff) -> Reply:
         await call.post(shown.card)

@@ -52,6 +52,10 @@ class History:
             raise UserError(texts.TURN_GONE(number=number) if number else texts.NOTHING_TO_UNDO)
         return turns[: turns.index(oldest) + 1]
 
+    async def turns_that_wrote(self, scope: Scope, place: Location) -> list[Checkpoint]:
+        """Newest first."""
+        return [turn for turn in await self.store.checkpoints(scope, place.cwd) if turn.changed_files]
+
     def trees(self, checkpoint: Checkpoint) -> Checkpoints:
         return Checkpoints(self.home, checkpoint.top, "/".join(checkpoint.folder.relative_to(checkpoint.top).parts))
 

@@ -67,14 +67,8 @@ class CheckpointStore:
         await self._database.write(sql, before, kept)
 
     async def _checkpoints(self, condition: str, *values: object) -> list[Checkpoint]:
-        plain = ("job", "session", "mark", "at", "first_tree", "last_tree", "caveat")
-        return [
-            Checkpoint(
-                scope=Scope.parse(row["scope"]),
-                folder=Path(row["folder"]),
-                top=Path(row["top"]),
-                ignored=json.loads(row["ignored"]),
-                **{name: row[name] for name in plain},
-            )
-            for row in await self._database.rows(f"SELECT * FROM checkpoints WHERE {condition}", *values)
-        ]
+        found = []
+        for row in await self._database.rows(f"SELECT * FROM checkpoints WHERE {condition}", *values):
+            place = {"scope": Scope.parse(row["scope"]), "folder": Path(row["folder"]), "top": Path(row["top"])}
+            found.append(Checkpoint(**{**row, **place, "ignored": json.loads(row["ignored"])}))
+        return found

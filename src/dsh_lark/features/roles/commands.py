@@ -28,23 +28,15 @@ class Roles:
     catalogue: Catalogue
 
     def feature(self) -> Feature:
-
+        options = ("--persona TEXT", "--model ID", "--tools CSV", "--rules TEXT")
         commands = [
             Command("role list", USER, self.list_roles, texts.HELP_LIST, aliases=("role", "roles", "角色")),
             Command("role show", USER, self.show, texts.HELP_SHOW, "[id]"),
             Command("role set", USER, self.set_role, texts.HELP_SET, "<id>"),
             Command("role clear", USER, self.clear, texts.HELP_CLEAR),
-            Command(
-                "role save",
-                ADMIN,
-                self.save,
-                texts.HELP_SAVE,
-                "<id> <name…>",
-                options=("--persona TEXT", "--model ID", "--tools CSV", "--rules TEXT"),
-            ),
+            Command("role save", ADMIN, self.save, texts.HELP_SAVE, "<id> <name…>", options=options),
             Command("role remove", ADMIN, self.remove, texts.HELP_REMOVE, "<id>"),
         ]
-
         return Feature(texts.SECTION, commands, steps=[self.step], status=[StatusLine(40, texts.ROLE, self.role_line)])
 
     @asynccontextmanager
@@ -63,24 +55,17 @@ class Roles:
         roles, current = await self.roles.all(), (await call.scope_settings()).role
         if not roles:
             return texts.NO_ROLES
+        now = kit.markdown(join("", [texts.CURRENT(id=current) if current else texts.NONE_CHOSEN, reach]))
         buttons = [
-            kit.button(
-                f"{role.name} ({role.id})", f"/role set {role.id}", "primary" if role.id == current else "default"
-            )
-            for role in roles.values()
+            kit.choice(f"{one.name} ({one.id})", f"/role set {one.id}", one.id == current) for one in roles.values()
         ]
-        return kit.card(
-            kit.markdown(join("", [texts.CURRENT(id=current) if current else texts.NONE_CHOSEN, reach])),
-            *buttons,
-            kit.button(texts.CLEAR, "/role clear") if current else None,
-            kit.note(texts.LIST_HINT),
-            title=texts.SECTION,
-        )
+        clear = kit.button(texts.CLEAR, "/role clear") if current else None
+        return kit.card(now, *buttons, clear, kit.note(texts.LIST_HINT), title=texts.SECTION)
 
     async def show(self, call: Call) -> Reply:
         if not (typed := call.args[0] or (await call.scope_settings()).role):
             return texts.NONE_CHOSEN
-        role = await self._find(call, typed)
+        role = await self._find(typed)
         facts = texts.FACTS(
             model=f"{role.provider}/{role.model}" if role.model else texts.ANY_MODEL,
             tools=texts.ALL_TOOLS if role.tools is None else clip(", ".join(role.tools), _SHOWN) or texts.NO_TOOLS,
@@ -91,7 +76,7 @@ class Roles:
         return kit.card(kit.markdown(facts), *(element for part in parts for element in part), title=title)
 
     async def set_role(self, call: Call) -> Reply:
-        role = await self._find(call, call.args[0])
+        role = await self._find(call.args[0])
         for capability in role.needs:
             self.adapter.require(capability)
         reach = await call.restrict(role=role.id)
@@ -104,32 +89,29 @@ class Roles:
         return join("", [texts.NONE_CHOSEN, reach]) if call.was_typed else await self.list_roles(call, reach)
 
     async def save(self, call: Call) -> Reply:
-        routes, options = self.routes, call.options
+        options = call.options
         identifier, name = fold(call.args[0]), " ".join(call.args[1].split())
         if not re.fullmatch(r"\w[\w-]{0,31}", identifier) or not 0 < len(name) <= _LONGEST_NAME:
             raise UserError(texts.BAD_NAME(limit=_LONGEST_NAME))
         if len({*await self.roles.all(), identifier}) > _MOST_ROLES:
             raise UserError(texts.TOO_MANY(limit=_MOST_ROLES))
-        model = match(await routes.models(), options["model"]) if "model" in options else Model("", "")
+        model = match(await self.routes.models(), options["model"]) if "model" in options else Model("", "")
         known = {*STOCK_TOOLS, *self.catalogue.tools}
         tools = _tools(options["tools"], known) if "tools" in options else None
         persona, rules = options.get("persona", ""), options.get("rules", "")
         await self.roles.save(AgentRole(identifier, name, persona, rules, model.provider, model.id, tools))
-        warnings: list[Text] = [
-            texts.UNKNOWN_TOOL(name=clip(tool, 40), hint=suggestion(tool[:40], known))
-            for tool in tools or ()
-            if tool not in known
-        ]
-        return join("\n", [texts.SAVED(name=name, id=identifier), *warnings[:5]])
+        unknown = [tool for tool in tools or () if tool not in known][:5]
+        warnings = [texts.UNKNOWN_TOOL(name=clip(tool, 40), hint=suggestion(tool[:40], known)) for tool in unknown]
+        return join("\n", [texts.SAVED(name=name, id=identifier), *warnings])
 
     async def remove(self, call: Call) -> Reply:
-        role = await self._find(call, call.args[0])
+        role = await self._find(call.args[0])
         await self.roles.remove(role)
         if (await call.scope_settings()).role == role.id:
             await call.choose(role="")
         return texts.REMOVED(name=role.name)
 
-    async def _find(self, call: Call, typed: str) -> AgentRole:
+    async def _find(self, typed: str) -> AgentRole:
         roles, wanted = await self.roles.all(), fold(unquote(typed)[:100])
         if wanted not in roles:
             raise UserError(texts.NO_SUCH_ROLE(id=clip(typed, 40), hint=suggestion(wanted, roles)))

@@ -13,7 +13,6 @@ from dsh_lark.extension.arguments import suggestion, unquote
 from dsh_lark.features.schedules import texts, timetable
 from dsh_lark.features.schedules.scheduler import LOWEST_LEVEL, Scheduler
 from dsh_lark.features.schedules.store import Schedule
-from dsh_lark.features.schedules.timetable import read_timetable
 from dsh_lark.store import Facts
 
 _PER_CHAT, _LONGEST_PROMPT = 20, 10_000
@@ -25,7 +24,6 @@ class Schedules:
     scheduler: Scheduler
 
     def feature(self) -> Feature:
-
         commands = [
             Command("cron list", USER, self.list_schedules, texts.HELP_LIST, aliases=("cron",)),
             Command("cron add", LOWEST_LEVEL, self.add, texts.HELP_ADD, "<when+prompt…>"),
@@ -34,12 +32,11 @@ class Schedules:
             Command("cron remove", USER, self.remove, texts.HELP_REMOVE, "<N>"),
             Command("cron zone", USER, self.set_zone, texts.HELP_ZONE, "[zone…]"),
         ]
-
         return Feature(texts.SECTION, commands, tasks=[self.scheduler.serve])
 
     async def add(self, call: Call) -> Reply:
         to = call.request.to
-        expression, prompt = read_timetable(call.args[0])
+        expression, prompt = timetable.read_timetable(call.args[0])
         if not 0 < len(prompt := unquote(prompt)) <= _LONGEST_PROMPT:
             raise UserError(texts.NEEDS_PROMPT(limit=f"{_LONGEST_PROMPT:,}"))
         if split_command(prompt):
@@ -58,11 +55,9 @@ class Schedules:
         elements = []
         for item in (await self._here(call))[:_PER_CHAT]:
             prompt = one_line(item.prompt, 50)
-            toggle = (texts.RESUME, "resume") if item.due_at is None else (texts.PAUSE, "pause")
-            elements += [
-                kit.markdown(texts.LINE(number=item.number, expression=item.expression, next=_next(item), text=prompt)),
-                kit.button(toggle[0], f"/cron {toggle[1]} {item.number}"),
-            ]
+            line = texts.LINE(number=item.number, expression=item.expression, next=_next(item), text=prompt)
+            label, verb = (texts.RESUME, "resume") if item.due_at is None else (texts.PAUSE, "pause")
+            elements += [kit.markdown(line), kit.button(label, f"/cron {verb} {item.number}")]
         if not elements:
             return texts.NO_SCHEDULES
         return kit.card(*elements, kit.note(texts.LIST_HINT), title=texts.SECTION)
@@ -77,9 +72,8 @@ class Schedules:
             item = await self._own(call)
             item = replace(item, due_at=timetable.next_time(item.expression, item.zone, time.time()))
             await schedules.move(item, item.due_at)
-        return (
-            texts.RESUMED(number=item.number, next=_next(item)) if call.was_typed else await self.list_schedules(call)
-        )
+        done = texts.RESUMED(number=item.number, next=_next(item))
+        return done if call.was_typed else await self.list_schedules(call)
 
     async def remove(self, call: Call) -> Reply:
         async with self.scheduler.editing() as schedules:

@@ -82,9 +82,8 @@ class Scheduler:
         scope = await self.scopes.isolated(schedule.to.scope, schedule.creator)
         if str((await self.scopes.settings(scope)).workspace_path(self.settings)) != schedule.workspace:
             raise UserError(texts.OTHER_WORKSPACE(path=schedule.workspace, number=schedule.number))
-        await self.chats.start(
-            Job.without_message(key, replace(schedule.to, scope=scope), schedule.creator, schedule.prompt)
-        )
+        to = replace(schedule.to, scope=scope)
+        await self.chats.start(Job.without_message(key, to, schedule.creator, schedule.prompt))
 
     def _tell(self, schedule: Schedule, text: Text) -> None:
         self.background.spawn("schedule_not_reported", partial(self.lark.say, schedule.to, text))

@@ -40,9 +40,8 @@ class ScheduleStore:
         return int((await self._database.rows(sql, *values))[0][0])
 
     async def move(self, schedule: Schedule, due_at: float | None) -> None:
-        await self._database.write(
-            "UPDATE schedules SET due_at = ?, zone = ? WHERE number = ?", due_at, schedule.zone, schedule.number
-        )
+        sql = "UPDATE schedules SET due_at = ?, zone = ? WHERE number = ?"
+        await self._database.write(sql, due_at, schedule.zone, schedule.number)
 
     async def remove(self, schedule: Schedule) -> None:
         await self._database.write("DELETE FROM schedules WHERE number = ?", schedule.number)

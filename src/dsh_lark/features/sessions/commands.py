@@ -37,7 +37,6 @@ class SessionControls:
     chats: Chats
 
     def feature(self) -> Feature:
-
         commands = [
             Command("resume", USER, self.resume, texts.HELP_RESUME, "[number]"),
             Command("fork", USER, self.fork, texts.HELP_FORK, needs=Capability.FORK),
@@ -46,7 +45,6 @@ class SessionControls:
             Command("isolation", ADMIN, self.isolation, texts.HELP_ISOLATION, "[group|topic|member]"),
             Command("newg", USER, self.new_group, texts.HELP_NEWG, "<name…>"),
         ]
-
         return Feature(SESSIONS, commands)
 
     async def resume(self, call: Call) -> Reply:
@@ -73,10 +71,10 @@ class SessionControls:
             await self.sessions.choose(call.scope, workspace, replace(current, fork=True))
         return texts.FORKED
 
-    async def parallel(self, call: Call) -> Reply:
-        scope_settings, slots = await call.scope_settings(), self.slots
+    async def parallel(self, call: Call) -> None:
+        scope_settings = await call.scope_settings()
         family, task = family_of(call.scope, scope_settings), call.args[0]
-        if (limit := await slots.limit(family)) <= len(slots.claims.on(family)):
+        if (limit := await self.slots.limit(family)) <= len(self.slots.claims.on(family)):
             raise UserError(texts.NO_SLOT(limit=limit))
         place = await self.locator.of(call)
         branches = bool(place.origin) and place.folder == place.workspace
@@ -90,15 +88,13 @@ class SessionControls:
             raise UserError(texts.NO_THREAD)
         to = Address(replace(call.scope.chat, thread_id=opened.thread_id), root.message_id, True)
         own = {"workspace": str(place.workspace), "parent": family.key, "full_access_for": None}
-        await self.scopes.change(
-            to.scope, **{**asdict(scope_settings), **own, "worktrees": branches or scope_settings.worktrees}
-        )
+        inherited = {**asdict(scope_settings), "worktrees": branches or scope_settings.worktrees}
+        await self.scopes.change(to.scope, **inherited | own)
         if branches:
             await self.locator.branch_off(place, to.scope)
         if current := await self.sessions.current(call.scope, place.workspace):
             await self.sessions.choose(to.scope, place.workspace, replace(current, fork=True))
         await self.chats.start(replace(call.request, to=to).job(task))
-        return None
 
     async def concurrency(self, call: Call) -> Reply:
         family = family_of(call.scope, await call.scope_settings())

@@ -46,9 +46,8 @@ class BranchCommands:
         def work(place: Location, own: Checkout, original: Checkout) -> Card:
             branch = _base(place, original)
             conflicts = shipping.sync(own, original, branch)
-            return outcome(
-                texts.RESOLVE(branch=branch, paths=some(conflicts)) if conflicts else CAUGHT_UP(branch=branch)
-            )
+            done = texts.RESOLVE(branch=branch, paths=some(conflicts)) if conflicts else CAUGHT_UP(branch=branch)
+            return outcome(done)
 
         return await self.locator.with_held_checkout(self.chats, call, work)
 
@@ -68,9 +67,8 @@ class BranchCommands:
                 return card
             remotes.push(own, remote, original.repository.top)
             link, done = remote.request_link(own.branch, base if place.worktree else ""), texts.PUSHED(**names)
-            return kit.card(
-                kit.markdown(done), kit.link_button(texts.OPEN_REQUEST, link) if link else None, summary=done
-            )
+            open_request = kit.link_button(texts.OPEN_REQUEST, link) if link else None
+            return kit.card(kit.markdown(done), open_request, summary=done)
 
         return await self.locator.with_held_checkout(self.chats, call, work)
 

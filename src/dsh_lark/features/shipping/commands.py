@@ -42,7 +42,6 @@ class Shipping:
             Command("push", USER, branches.push, texts.HELP_PUSH, "[code]"),
             Command("discard", USER, branches.discard, texts.HELP_DISCARD, "[code]"),
         ]
-
         return Feature(REVIEW, commands)
 
     async def commit(self, call: Call) -> Reply:
@@ -52,14 +51,12 @@ class Shipping:
         message, _, code = call.args[0].rpartition(" ")
         return await self._commit(call, message, code)
 
-    async def turn_commit(self, call: Call) -> Reply:
+    async def turn_commit(self, call: Call) -> None:
         await self.history.turns_since(call.scope, await self.locator.of(call), call.args[0])
         await call.post(await self._commit(call, ""))
-        return None
 
     async def _commit(self, call: Call, typed: str, code: str = "") -> Card:
-        found = await self.locator.of(call)
-        turns = [turn for turn in await self.history.store.checkpoints(call.scope, found.cwd) if turn.changed_files]
+        turns = await self.history.turns_that_wrote(call.scope, await self.locator.of(call))
         job = await self.ledger.by_number(turns[0].job) if turns else None
         last_task = one_line(job.message.text, _SUBJECT) if job else ""
 
@@ -68,16 +65,14 @@ class Shipping:
                 return _committed(place, own, typed or f"Merge the base branch into {own.branch}")
             if not (changes := own.uncommitted):
                 raise UserError(NOTHING_TO_COMMIT)
-            if not place.worktree and (card := self._ask_about_other_work(call, own, turns, typed, code)):
+            if not place.worktree and (card := self._ask_about_other_work(own, turns, typed, code)):
                 return card
             fallback = f"Update {changes[0].path}" + (" and more" if len(changes) > 1 else "")
             return _committed(place, own, typed or last_task or fallback)
 
         return await self.locator.with_held_checkout(self.chats, call, work)
 
-    def _ask_about_other_work(
-        self, call: Call, own: Checkout, turns: Sequence[Checkpoint], typed: str, code: str
-    ) -> Card | None:
+    def _ask_about_other_work(self, own: Checkout, turns: Sequence[Checkpoint], typed: str, code: str) -> Card | None:
         """In place, the user's own unfinished work lies among the agent's."""
         by_turn = (trees.compare(self.history.trees(turn).git, turn.first_tree, turn.last_tree) for turn in turns)
         if not (others := trees.unexplained(own.uncommitted, (change for changes in by_turn for change in changes))):
@@ -94,6 +89,6 @@ def _committed(place: Location, own: Checkout, message: str) -> Card:
     done = texts.COMMITTED(commit=made[:8], branch=own.branch or "HEAD", subject=one_line(message, _SUBJECT))
     steps = {"/merge": texts.MERGE} if place.worktree else {}
     steps |= {"/push": texts.PUSH} if own.branch and remotes.names(own) else {}
-    buttons = [kit.row(*(kit.button(label, line) for line, label in steps.items()))] if steps else []
-    hint = [kit.note(or_type(*steps))] if steps else []
-    return kit.card(kit.markdown(done), listing(own.uncommitted), *buttons, *hint, summary=done)
+    buttons = kit.row(*(kit.button(label, line) for line, label in steps.items())) if steps else None
+    hint = kit.note(or_type(*steps)) if steps else None
+    return kit.card(kit.markdown(done), listing(own.uncommitted), buttons, hint, summary=done)

@@ -21,7 +21,6 @@ class Status:
     catalogue: Catalogue
 
     def feature(self) -> Feature:
-
         commands = [Command("status", MEMBER, self.status, texts.HELP_STATUS, aliases=("状态",))]
         lines = [
             StatusLine(70, texts.SESSION, self.session_line),
@@ -34,9 +33,8 @@ class Status:
         lines = sorted((line for one in self.catalogue.features for line in one.status), key=lambda line: line.position)
         facts = [texts.LINE(label=line.label, value=await line.read(call)) for line in lines]
         as_of = kit.note(texts.AS_OF(time=time.strftime("%H:%M:%S")))
-        return kit.card(
-            kit.markdown(join("  \n", facts)), kit.button(texts.REFRESH, "/status"), as_of, title=texts.STATUS_TITLE
-        )
+        refresh = kit.button(texts.REFRESH, "/status")
+        return kit.card(kit.markdown(join("  \n", facts)), refresh, as_of, title=texts.STATUS_TITLE)
 
     async def session_line(self, call: Call) -> Text:
         spec = await self.sessions.current(call.scope, await call.workspace())
@@ -44,12 +42,8 @@ class Status:
 
     async def queue_line(self, call: Call) -> Text:
         workload = self.chats.workload(call.scope)
-        queued = len(workload.waiting)
-        return (
-            texts.RUNNING(number=workload.running[0].number, queued=queued)
-            if workload.running
-            else texts.IDLE(queued=queued)
-        )
+        running, queued = workload.running, len(workload.waiting)
+        return texts.RUNNING(number=running[0].number, queued=queued) if running else texts.IDLE(queued=queued)
 
     async def connection_line(self, _call: Call) -> Text:
         link = texts.CONNECTED if self.connection.is_open else texts.RECONNECTING

@@ -22,7 +22,6 @@ from dsh_lark.store import Job, Ledger
 from dsh_lark.system.tasks import DAY
 
 _LISTED = 5
-_FAILURE_SECONDS = DAY
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,53 +32,42 @@ class Tasks:
     chats: Chats
 
     def feature(self) -> Feature:
-
         commands = [
             Command("tasks", MEMBER, self.tasks, texts.HELP_TASKS),
             Command("tasks show", MEMBER, self.show_prompt, texts.HELP_TASKS, "<id>", hidden=True),
             Command("tasks answer", MEMBER, self.answer, texts.HELP_TASKS, "<id> [answer…]", hidden=True),
         ]
-
         return Feature(SESSIONS, commands)
 
     async def tasks(self, call: Call) -> Reply:
-        ledger, workload = self.ledger, self.chats.workload()
+        workload = self.chats.workload()
         sender = None if call.person.level is ADMIN else call.person.id
 
         def entries(jobs: Sequence[Job], label: Text, line: str) -> list[list[Json]]:
             return [
-                self._entry(call, job_line(job), job.to.scope, kit.button(label, f"{line} {job.number}"))
+                _entry(call, job_line(job), job.to.scope, kit.button(label, f"{line} {job.number}"))
                 for job in jobs
                 if self._person_in(call, job.to.scope).controls(job.message.sender)
             ]
 
         running = entries(workload.running, card_texts.STOP, "/stop")
         queued = [job for job in workload.waiting if job.id not in workload.joining]
-        waiting = [
-            self._entry(
-                call,
-                texts.PROMPT_LINE(title=prompt.title, subject=one_line(prompt.subject, 100), id=prompt.id),
-                prompt.to.scope,
-                kit.button(texts.SHOW_PROMPT, f"/tasks show {prompt.id}", "primary"),
-            )
-            for prompt in self._prompts(call)
-        ]
-        failed = await ledger.failures(time.time() - _FAILURE_SECONDS, sender)
+        waiting = [self._prompt_entry(call, prompt) for prompt in self._prompts(call)]
+        failed, held = await self.ledger.failures(time.time() - DAY, sender), await self.ledger.in_state("held")
         elements = [
-            *_section(texts.WAITING_FOR_YOU, waiting + entries(await ledger.in_state("held"), texts.RUN, "/jobs run")),
+            *_section(texts.WAITING_FOR_YOU, waiting + entries(held, texts.RUN, "/jobs run")),
             *_section(texts.RUNNING, running + entries(queued, bridge_texts.CANCEL, "/jobs cancel")),
             *_section(texts.FAILED, entries(failed, card_texts.RETRY, "/jobs retry")),
         ]
         body = [*elements, kit.note(texts.TASKS_HINT)] if elements else [kit.markdown(texts.NO_TASKS)]
         return kit.card(*body, kit.note(texts.THIS_GROUP_ONLY) if call.scope.is_group else None, title=texts.TASKS)
 
-    async def show_prompt(self, call: Call) -> Reply:
+    async def show_prompt(self, call: Call) -> None:
         """Nobody should decide from a one-line summary, so the whole card comes to where they are."""
         prompt = self._prompt(call)
         line = f"/tasks answer {prompt.id}"
         hint = kit.note(texts.ANSWER_HINT(line=line))
         await call.post(kit.card(*prompt.body, *prompt.controls(line), hint, title=prompt.title, colour="orange"))
-        return None
 
     async def answer(self, call: Call) -> Reply:
         scope = self._prompt(call).to.scope
@@ -99,9 +87,15 @@ class Tasks:
             return prompt
         raise UserError(PROMPT_OVER)
 
-    def _entry(self, call: Call, text: Text, scope: Scope, button: Json) -> list[Json]:
-        link = kit.link_button(texts.OPEN_CHAT, chat_link(call.settings.tenant, scope.chat_id))
-        return [kit.markdown(text), button if scope.chat_id == call.scope.chat_id else kit.row(button, link)]
+    def _prompt_entry(self, call: Call, prompt: OpenPrompt) -> list[Json]:
+        text = texts.PROMPT_LINE(title=prompt.title, subject=one_line(prompt.subject, 100), id=prompt.id)
+        show = kit.button(texts.SHOW_PROMPT, f"/tasks show {prompt.id}", "primary")
+        return _entry(call, text, prompt.to.scope, show)
+
+
+def _entry(call: Call, text: Text, scope: Scope, button: Json) -> list[Json]:
+    link = kit.link_button(texts.OPEN_CHAT, chat_link(call.settings.tenant, scope.chat_id))
+    return [kit.markdown(text), button if scope.chat_id == call.scope.chat_id else kit.row(button, link)]
 
 
 def _section(title: Text, entries: list[list[Json]]) -> list[Json]:

@@ -28,7 +28,6 @@ class Usage:
     chats: Chats
 
     def feature(self) -> Feature:
-
         commands = [
             Command("usage", USER, self.usage, texts.HELP_USAGE, "[N]", aliases=("用量",)),
             Command("compact", USER, self.compact, texts.HELP_COMPACT, needs=Capability.COMMANDS),
@@ -37,26 +36,22 @@ class Usage:
         return Feature(STATUS, commands, steps=[self.meter.step], status=[context], tasks=[self.meter.serve])
 
     async def usage(self, call: Call) -> Reply:
-        count, meter = int(call.args[0] or _DAYS), self.meter
-        if not 0 < count <= _MOST_DAYS:
+        if not 0 < (count := int(call.args[0] or _DAYS)) <= _MOST_DAYS:
             raise UserError(texts.DAYS_RANGE(most=_MOST_DAYS))
         days = [date.today() - timedelta(days=ago) for ago in reversed(range(count))]
-        spent = await meter.usage.by_day(time.mktime(days[0].timetuple()), "" if call.oversees else call.scope.chat.key)
-        tokens = (texts.TOKENS_EVERYWHERE if call.oversees else texts.TOKENS_HERE)(
-            days=count,
-            input=f"{sum(day[0] for day in spent.values()):,}",
-            output=f"{sum(day[1] for day in spent.values()):,}",
-        )
-        calls, quota = await meter.tally(), call.settings.monthly_quota
+        scopes, heading = ("", texts.TOKENS_EVERYWHERE) if call.oversees else (call.scope.chat.key, texts.TOKENS_HERE)
+        spent = await self.meter.usage.by_day(time.mktime(days[0].timetuple()), scopes)
+        used, produced = sum(day[0] for day in spent.values()), sum(day[1] for day in spent.values())
+        tokens = heading(days=count, input=f"{used:,}", output=f"{produced:,}")
+        calls, quota = await self.meter.tally(), call.settings.monthly_quota
         lines = [(texts.CALLS_OF if quota else texts.CALLS)(calls=f"{calls:,}", quota=f"{quota:,}")]
         if (factor := self.lark.quota_slowdown) > 1:
             lines.append(texts.SLOWED_DOWN(factor=factor))
         chart = _chart({f"{day:%m-%d}": sum(spent.get(day.isoformat(), ())) for day in days})
         return kit.card(kit.markdown(tokens), chart, kit.markdown(join("  \n", lines)), title=texts.USAGE_TITLE)
 
-    async def compact(self, call: Call) -> Reply:
+    async def compact(self, call: Call) -> None:
         await self.chats.start(call.request.job("/compact", "agent-command"))
-        return None
 
     async def context_line(self, call: Call) -> Text:
         spec = await self.sessions.current(call.scope, await call.workspace())
