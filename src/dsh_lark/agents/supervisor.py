@@ -11,6 +11,7 @@ from dsh_lark.core.text import Text, UserError
 from dsh_lark.dsh import texts
 from dsh_lark.system.logs import explain, log
 from dsh_lark.system.processes import Child
+from dsh_lark.system.tasks import backoff
 
 BOOT_SECONDS = 60
 
@@ -43,7 +44,7 @@ class RuntimeSupervisor(Generic[L]):
             except Exception as error:
                 self._broken, self._wanted, failures = explain(error, "dsh_cannot_start"), False, failures + 1
                 self._changed.notify()
-            await self._changed.until(lambda: self._wanted, min(self._longest_pause, 0.1 * (3 ** min(failures, 8) - 1)))
+            await self._changed.until(lambda: self._wanted, backoff(failures, 0.4, self._longest_pause))
             self._broken = None
 
     def up(self, link: L) -> None:

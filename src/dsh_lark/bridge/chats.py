@@ -15,9 +15,7 @@ from dsh_lark.core.chat import AccessLevel, Address, Person, Scope
 from dsh_lark.core.text import Text, UserError
 from dsh_lark.store import Job, Ledger
 from dsh_lark.system.logs import contained
-from dsh_lark.system.tasks import Background, Task, periodic
-
-_RETIRE_SECONDS = 5
+from dsh_lark.system.tasks import Background, Task
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,10 +88,8 @@ class Chats:
     def stop_revoked(self, background: Background) -> None:
         """Stops the turns and background work of people who have since lost rights."""
         for scope, worker in self._workers.items():
-            if (
-                worker.turn
-                and self._access.person(worker.turn.run.asker.id, scope.chat_id).level < worker.turn.run.asker.level
-            ):
+            asker = worker.turn.run.asker if worker.turn else None
+            if asker and self._access.person(asker.id, scope.chat_id).level < asker.level:
                 background.spawn("stop_failed", worker.halt)
 
     @asynccontextmanager
@@ -156,8 +152,12 @@ class Chats:
             raise UserError(texts.NOT_YOURS)
 
     async def retire_idle(self) -> None:
-        """Closes the sessions that sit idle. It runs until it is cancelled."""
-        await periodic("sessions_not_retired", self._retire_idle, _RETIRE_SECONDS)()
+        """Closes the sessions that sit idle."""
+        for worker in sorted(self._workers.values(), key=lambda worker: worker.used_at):
+            rest = 2 if len(self._workers) > limits.OPEN_SESSIONS else limits.SESSION_IDLE_SECONDS
+            with contained("session_not_retired"):
+                if time.monotonic() - worker.used_at > rest and await worker.retire():
+                    del self._workers[worker.scope]
 
     async def shut_down(self) -> None:
         """Ends the running turns as interrupted. Queued ones stay in the ledger for the next start."""
@@ -173,10 +173,3 @@ class Chats:
             self._workers[scope].closing = self._closing
         self._workers[scope].used_at = time.monotonic()
         return self._workers[scope]
-
-    async def _retire_idle(self) -> None:
-        for worker in sorted(self._workers.values(), key=lambda worker: worker.used_at):
-            rest = 2 if len(self._workers) > limits.OPEN_SESSIONS else limits.SESSION_IDLE_SECONDS
-            with contained("session_not_retired"):
-                if time.monotonic() - worker.used_at > rest and await worker.retire():
-                    del self._workers[worker.scope]

@@ -7,7 +7,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 import anyio
-from aiolimiter import AsyncLimiter
 
 from dsh_lark.bridge import limits, texts
 from dsh_lark.bridge.chats import Chats
@@ -26,6 +25,7 @@ from dsh_lark.run.broker import Broker
 from dsh_lark.store import Job, Store
 from dsh_lark.store.jobs import JobOutcome
 from dsh_lark.system.logs import explain
+from dsh_lark.system.rates import PersonLimiter
 from dsh_lark.system.tasks import Background
 
 _CLICK_SECONDS = 2.2
@@ -56,7 +56,7 @@ class Intake:
     outbox: Outbox
     background: Background
     _lanes: dict[str, anyio.Event] = field(default_factory=dict)
-    _rates: dict[str, AsyncLimiter] = field(default_factory=dict)
+    _rates: PersonLimiter = field(default_factory=lambda: PersonLimiter(limits.MESSAGES_PER_MINUTE))
     _warned: dict[tuple[str, str], float] = field(default_factory=dict)
 
     async def message(self, message: Message) -> None:
@@ -66,7 +66,7 @@ class Intake:
             await self.strangers.claim(message)
             return
         if self.access.person(message.sender, message.chat_id).level is AccessLevel.STRANGER:
-            await self.strangers.remember(message)
+            await self.strangers.seen.add(message.id)
             self.background.spawn("stranger_not_answered", lambda: self.strangers.turn_away(message))
             return
         stored = self.commands.storable(message.text)[: limits.MESSAGE_CHARACTERS + 1]
@@ -111,7 +111,7 @@ class Intake:
             return texts.FORWARDED_CARD
         if person.level is AccessLevel.STRANGER:
             return texts.STRANGER(id=click.sender)
-        if not await self._within_rate(person):
+        if not await self._rates.admits(person.id):
             return texts.TOO_FAST(limit=limits.MESSAGES_PER_MINUTE)
         request = Request(uuid.uuid4().hex, click.line, person, click.address, form=click.form)
         replies: list[Reply] = []
@@ -141,7 +141,7 @@ class Intake:
         person = self.access.person(message.sender, message.chat_id)
         age, freshness = time.time() - message.created_at, self.settings.event_freshness_ms / 1000
         is_old = 0 < freshness < age
-        if not await self._within_rate(person):
+        if not await self._rates.admits(person.id):
             self._warn(message, too_fast := texts.TOO_FAST(limit=limits.MESSAGES_PER_MINUTE))
             await ledger.close(job, "refused", too_fast)
         elif len(message.text) > limits.MESSAGE_CHARACTERS:
@@ -158,9 +158,7 @@ class Intake:
             self._warn(message, texts.KEPT)
         elif not message.text and not message.parent_id:
             raise UserError(texts.EMPTY)
-        elif not message.attachments and self.broker.settle_typed(
-            job.to.scope, person, message.text, message.created_at, message.parent_id
-        ):
+        elif not message.attachments and self.broker.settle_typed(job.to.scope, person, message):
             await ledger.close(job, "reply")
         elif is_old:
             await ledger.move(job, "hold")
@@ -193,18 +191,11 @@ class Intake:
                 await self.lark.post(job.to, reply, key=f"{job.id}:reply")
         except PlatformError as error:
             # What is left to say goes the way of an undelivered answer.
-            if await self.store.ledger.owe(
-                job, outcome, reply if isinstance(reply, Text) and error.may_pass else error.text
-            ):
+            untold = reply if isinstance(reply, Text) and error.may_pass else error.text
+            if await self.store.ledger.owe(job, outcome, untold):
                 self.outbox.owe(job)
         else:
             await self.store.ledger.close(job, outcome, reason)
-
-    async def _within_rate(self, person: Person) -> bool:
-        rate = self._rates.setdefault(person.id, AsyncLimiter(limits.MESSAGES_PER_MINUTE))
-        if allowed := rate.has_capacity():
-            await rate.acquire()
-        return allowed
 
     def _warn(self, message: Message, text: Text) -> None:
         """Says it once for a burst of messages."""

@@ -98,9 +98,8 @@ class Outbox:
                 for job in jobs:
                     Background(tasks).spawn("redelivery_failed", partial(self._redeliver, job))
             failures, self._reconnected = failures + 1 if self._owed else 0, False
-            await self._changed.until(
-                lambda: self._reconnected, max(1, backoff(failures, _FIRST_PAUSE, _LONGEST_PAUSE))
-            )
+            pause = max(1, backoff(failures, _FIRST_PAUSE, _LONGEST_PAUSE))
+            await self._changed.until(lambda: self._reconnected, pause)
 
     async def _redeliver(self, job: Job) -> None:
         async with self.delivering(job) as journal:

@@ -163,9 +163,8 @@ class _Draft:
         size = path.stat().st_size
         data = await anyio.Path(path).read_bytes() if size <= limits.IMAGE_BYTES else b""
         if kind := _image_type(data):
-            await self._picture(
-                path if path.suffix else path.rename(path.with_suffix(f".{kind}")), Image(data, f"image/{kind}")
-            )
+            named = path if path.suffix else path.rename(path.with_suffix(f".{kind}"))
+            await self._picture(named, Image(data, f"image/{kind}"))
         elif 0 < size <= limits.INLINED_BYTES and (text := await anyio.to_thread.run_sync(decode, data)):
             self.parts.append(f'<file path="{path}">\n{text}\n</file>'.replace("\r\n", "\n"))
         else:

@@ -85,7 +85,6 @@ class Recovery:
         return heard_until
 
     async def _missed(self, place: Scope, start: float) -> list[Message]:
-        bot_id = self.connection.bot_id
         try:
             items = [item async for item in history.since(self.lark.api, place, start)]
         except PlatformError as error:
@@ -93,11 +92,8 @@ class Recovery:
                 raise
             log.info("gap_not_fetched", scope=place.key, reason=error)
             return []
-        return [
-            events.fetched(item, place.is_group, bot_id)
-            for item in reversed(items)
-            if item["sender"].get("sender_type") == "user"
-        ]
+        from_people = (item for item in reversed(items) if item["sender"].get("sender_type") == "user")
+        return [events.fetched(item, place.is_group, self.connection.bot_id) for item in from_people]
 
     async def _expire(self, scope: Scope, message_id: str) -> None:
         try:

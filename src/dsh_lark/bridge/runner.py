@@ -100,9 +100,8 @@ class JobRunner:
         elif job.kind != "question":
             await conversation.prompt(prompt, options)
         elif answers := await conversation.ask([Question("question", job.message.text)]):
-            await conversation.prompt(
-                Prompt(f"{prompt.text}\n\nThe user's answer to that: {answers[0].custom}"), options
-            )
+            answered = Prompt(f"{prompt.text}\n\nThe user's answer to that: {answers[0].custom}")
+            await conversation.prompt(answered, options)
 
     async def _open(self, conversation: Conversation, turn: Turn) -> Options:
         """Gets the session ready, with the rights of this turn's asker."""

@@ -13,7 +13,7 @@ from dsh_lark.core.chat import Message
 from dsh_lark.core.text import fold
 from dsh_lark.lark.client import Lark
 from dsh_lark.system.answered import Answered
-from dsh_lark.system.logs import contained, log
+from dsh_lark.system.logs import log
 from dsh_lark.system.tasks import Background
 
 _NOTE_INTERVAL = 3600
@@ -35,15 +35,10 @@ class StrangerPolicy:
 
     async def claim(self, message: Message) -> None:
         self.claim_code = ""
-        await self.remember(message)
+        await self.seen.add(message.id)
         await anyio.to_thread.run_sync(self._access.add, "admins", message.sender)
         log.info("claimed", admin=message.sender)
         self._background.spawn("claim_not_answered", lambda: self._lark.say(message.address(), texts.CLAIMED))
-
-    async def remember(self, message: Message) -> None:
-        self.seen.ids.append(message.id)
-        with contained("refusal_not_saved"):
-            await anyio.to_thread.run_sync(self.seen.save)
 
     async def turn_away(self, message: Message) -> None:
         now, lists = time.time(), self._access.lists

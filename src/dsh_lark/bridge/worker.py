@@ -153,18 +153,12 @@ class Worker:
         self._background.spawn("card_not_closed", close)
 
     def _may_join(self, job: Job) -> bool:
-        running, sender = self.running, job.message.sender
-        return bool(
-            running
-            and not job.card_id
-            and Capability.STEER in self._runner.adapter.capabilities
-            and running.job.message.sender == sender
-            and running.job.kind != "agent-command"
-            and running.job.to.in_thread == job.to.in_thread
-            and all(
-                waiter.steers for waiter in self.queue if waiter.job.message.sender == sender and waiter.job is not job
-            )
-        )
+        if not (turn := self.running) or job.card_id or Capability.STEER not in self._runner.adapter.capabilities:
+            return False
+        sender = job.message.sender
+        is_follow_up = turn.job.message.sender == sender and turn.job.to.in_thread == job.to.in_thread
+        earlier = (waiter for waiter in self.queue if waiter.job.message.sender == sender and waiter.job is not job)
+        return is_follow_up and turn.job.kind != "agent-command" and all(waiter.steers for waiter in earlier)
 
     async def _announce(self, waiter: Waiter, ahead: Waiter | None) -> None:
         try:
@@ -244,10 +238,9 @@ class Worker:
                 continue
             if turn.job.outcome == "stopped":
                 await self._drop(waiter, texts.STOPPED_TOO)
+            elif self.running:
+                waiter.steers = self.running  # That turn is yet to take it.
             else:
-                if self.running:
-                    waiter.steers = self.running  # That turn is yet to take it.
-                    continue
                 if turn.job.outcome in ("done", "failed"):
                     await self.conversation.halt()
                 waiter.steers = None
@@ -255,12 +248,8 @@ class Worker:
     def _unprompted(self) -> None:
         """The turn goes on from the last one, in its place and on its asker's rights."""
         if last := self.turn:
-            job = Job.without_message(
-                f"unprompted-{uuid.uuid4().hex}", last.job.to, last.job.message.sender, "", "unprompted"
-            )
+            key, session = f"unprompted-{uuid.uuid4().hex}", self.conversation.session
+            job = Job.without_message(key, last.job.to, last.job.message.sender, "", "unprompted")
             turn = self._begin(job, last.scope_settings)
-            turn.session, turn.mark = (
-                last.session,
-                self.conversation.session.mark if self.conversation.session else None,
-            )
+            turn.session, turn.mark = last.session, session.mark if session else None
             self._background.spawn("turn_failed", partial(self._perform, turn))

@@ -61,13 +61,9 @@ def approval_body(call: ToolUse, reason: Text) -> list[Json]:
 
 def approval_controls(line: str, admin_only: bool, similar: str = "", task: bool = False) -> list[Json]:
     """`similar` is how the commands start that a wider grant would cover."""
-    elements = [
-        kit.row(
-            kit.button(texts.ALLOW_ONCE, f"{line} allow", "primary"),
-            kit.button(texts.ALLOW_HOUR, f"{line} hour"),
-            kit.button(texts.REJECT, f"{line} reject", "danger"),
-        )
-    ]
+    once = kit.button(texts.ALLOW_ONCE, f"{line} allow", "primary")
+    hour = kit.button(texts.ALLOW_HOUR, f"{line} hour")
+    elements = [kit.row(once, hour, kit.button(texts.REJECT, f"{line} reject", "danger"))]
     words = [texts.USUAL_VERDICTS]
     if similar:
         elements.append(kit.button(texts.ALLOW_SIMILAR(start=similar), f"{line} similar"))
@@ -113,12 +109,9 @@ def question_controls(questions: Sequence[Question], line: str) -> list[Json]:
             options = [(label, str(number)) for number, (label, _) in enumerate(question.options, 1)]
             fields.append(kit.select(f"choice{index}", texts.CHOOSE, options, multiple=question.multiple))
         fields.append(kit.text_input(f"text{index}", texts.OWN_ANSWER if question.options else texts.ANSWER))
-    return [
-        *[kit.rule()] * several,
-        *([kit.row(*buttons)] if as_buttons and buttons else []),
-        kit.form(fields, texts.SUBMIT, line),
-        kit.note(texts.TYPE_ANSWERS if several else texts.TYPE_ANSWER if first.options else texts.TYPE_WORDS),
-    ]
+    above = [kit.rule()] if several else [kit.row(*buttons)] if as_buttons and buttons else []
+    hint = texts.TYPE_ANSWERS if several else texts.TYPE_ANSWER if first.options else texts.TYPE_WORDS
+    return [*above, kit.form(fields, texts.SUBMIT, line), kit.note(hint)]
 
 
 def plan_controls(line: str) -> list[Json]:

@@ -57,7 +57,8 @@ def finished(state: RunState, view: View, first_page: str, extras: Sequence[Json
     if outcome == "done" and not (first_page or extras or state.end.reason):
         body.append(kit.markdown(texts.NO_ANSWER))
     if state.end.reason:
-        body += [*[kit.rule()] * bool(first_page), kit.markdown(state.end.reason)]
+        reason = kit.markdown(state.end.reason)
+        body += [kit.rule(), reason] if first_page else [reason]
     body += extras
     # Any other ending is in the title, and is repeated only to keep the card from being empty.
     totals = _totals(state, view)
@@ -69,12 +70,8 @@ def finished(state: RunState, view: View, first_page: str, extras: Sequence[Json
         resume = kit.button(texts.CONTINUE, f"/jobs continue {view.run_id}", "primary")
         body.append(kit.row(resume, kit.button(texts.RETRY, f"/jobs retry {view.run_id}")))
     opening = " ".join(redact(state.replies[-1][:2000]).split()) if state.replies else ""
-    card = kit.card(
-        *_fitted(state, view, body),
-        title=None if outcome == "done" else ending,
-        colour=_COLOURS.get(outcome, "green"),
-        summary=verbatim(opening) if outcome == "done" and opening else ending,
-    )
+    title, summary = (None, verbatim(opening) if opening else ending) if outcome == "done" else (ending, ending)
+    card = kit.card(*_fitted(state, view, body), title=title, colour=_COLOURS.get(outcome, "green"), summary=summary)
     card["config"]["streaming_mode"] = False
     return card
 

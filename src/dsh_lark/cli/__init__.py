@@ -7,7 +7,7 @@ from dsh_lark.cli import demo, key, operate, run, send, setup, web
 
 
 @click.group(
-    commands=[setup.setup, run.run, send.send, *operate.COMMANDS, *key.COMMANDS, *web.COMMANDS, *demo.COMMANDS],
+    commands=[setup.setup, run.run, send.send, *operate.COMMANDS, key.key, web.web, demo.demo],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, prog_name="dsh-lark")

@@ -2,16 +2,13 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from dsh_lark.core.redact import redact
 from dsh_lark.core.text import Locale, UserError
 from dsh_lark.system.startup import importing
-
-if TYPE_CHECKING:
-    from dsh_lark.config.settings import Settings
 
 
 def with_settings(*overrides: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
@@ -26,10 +23,9 @@ def with_settings(*overrides: str) -> Callable[[Callable[..., None]], Callable[.
                 from dsh_lark.config.load import load_settings
 
             locale: Locale = "en"
+            flags = {name: options.pop(name) for name in ("home", "profile", *overrides)}
             try:
-                settings: Settings = load_settings(
-                    **{name: options.pop(name) for name in ("home", "profile", *overrides)}
-                )
+                settings = load_settings(**flags)
                 locale = settings.language
                 command(settings, **options)
             except* UserError as group:

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 import click
 import psutil
@@ -147,9 +148,8 @@ class Control:
             return "failed" if gave_up or (launched and has_ended(launched)) else ""
 
         if _wait(outcome, _CONNECT_SECONDS) != "connected":
-            lines = self.presence.last_lines("daemon", _SHOWN_LINES) or self.presence.last_lines(
-                "guardian", _SHOWN_LINES
-            )
+            last_lines = partial(self.presence.last_lines, count=_SHOWN_LINES)
+            lines = last_lines("daemon") or last_lines("guardian")
             raise UserError(texts.NOT_CONNECTED(log="\n".join(lines)))
         self.say(texts.RUNNING(pid=self.status()["daemon"]["pid"]))
 

@@ -34,6 +34,3 @@ def demo(lang: Locale, port: int, scripted: bool, no_browser: bool) -> None:
         process.run(process.Options(lang, port, key, opens_browser=not no_browser))
     except* UserError as group:
         raise failure(group, lang) from None
-
-
-COMMANDS = [demo]

@@ -2,14 +2,11 @@
 
 import os
 import shutil
-import sqlite3
 import sys
 import uuid
 from collections.abc import Awaitable, Callable
-from contextlib import closing
 from dataclasses import replace
 from functools import partial
-from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -27,6 +24,7 @@ from dsh_lark.config.secrets import APP_SECRET, Secrets
 from dsh_lark.core.text import Text, UserError
 from dsh_lark.guardian.trial import Trial
 from dsh_lark.lifecycle.other_bridge import find_other_bridge
+from dsh_lark.store import damage_in, newest_version, version_of
 from dsh_lark.store import texts as store_texts
 from dsh_lark.system.logs import explain
 from dsh_lark.system.programs import output_of, shown
@@ -149,15 +147,9 @@ class Doctor:
 
     def _database(self) -> tuple[Status, Text]:
         path = self._settings.database_file
-        known = max(int(step.name[:3]) for step in (files("dsh_lark.store") / "migrations").iterdir())
-        try:
-            verdict = ask_database(path, "PRAGMA quick_check") or "ok"
-            found = int(ask_database(path, "PRAGMA user_version") or 0)
-        except sqlite3.Error as error:
-            verdict = str(error)
-        if verdict != "ok":
-            return "fail", texts.DATABASE_BAD(path=path, detail=verdict[:200])
-        if found > known:
+        if damage := damage_in(path):
+            return "fail", texts.DATABASE_BAD(path=path, detail=damage[:200])
+        if (found := version_of(path)) > (known := newest_version()):
             return "fail", store_texts.NEWER(path=path, found=found, known=known)
         return "ok", texts.DATABASE_OK
 
@@ -174,14 +166,6 @@ class Doctor:
             return "ok", texts.GIT_OK(version=output_of("git", "--version").removeprefix("git version "))
         except UserError:
             return "warn", texts.NO_GIT
-
-
-def ask_database(path: Path, question: str) -> str:
-    """Runs one query. Empty if there is no database yet."""
-    if not path.exists():
-        return ""
-    with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as database:
-        return str(database.execute(question).fetchone()[0])
 
 
 async def _in_thread(name: str, check: Callable[[], tuple[Status, Text]]) -> list[Finding]:

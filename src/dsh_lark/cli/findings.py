@@ -40,15 +40,12 @@ async def check_app(settings: Settings, secret: str) -> AsyncIterator[Finding]:
         except PlatformError:
             yield Finding("scopes", "warn", texts.SCOPES_UNKNOWN)
         try:
-            subscribed = await permissions.has_card_callback(api, settings.app_id)
+            if await permissions.has_card_callback(api, settings.app_id):
+                yield Finding("callback", "ok", texts.CALLBACK_OK)
+            else:
+                yield Finding("callback", "fail", texts.CALLBACK_MISSING)
         except PlatformError:
             yield Finding("callback", "warn", texts.CALLBACK_UNKNOWN)
-        else:
-            yield (
-                Finding("callback", "ok", texts.CALLBACK_OK)
-                if subscribed
-                else Finding("callback", "fail", texts.CALLBACK_MISSING)
-            )
 
 
 def check_sandbox(settings: Settings) -> Finding:
@@ -59,11 +56,8 @@ def check_sandbox(settings: Settings) -> Finding:
 
 
 def _scopes(granted: set[str]) -> Finding:
-    losses = [
-        texts.SCOPE_OPTIONAL(scope=scope, loss=loss)
-        for scope, loss in permissions.OPTIONAL_SCOPES.items()
-        if scope not in granted
-    ]
+    lacking = {scope: loss for scope, loss in permissions.OPTIONAL_SCOPES.items() if scope not in granted}
+    losses = [texts.SCOPE_OPTIONAL(scope=scope, loss=loss) for scope, loss in lacking.items()]
     if missing := [scope for scope in permissions.REQUIRED_SCOPES if scope not in granted]:
         return Finding("scopes", "fail", join("\n  ", [texts.SCOPES_MISSING(scopes=", ".join(missing)), *losses]))
     return Finding("scopes", "warn", join("\n  ", losses)) if losses else Finding("scopes", "ok", texts.SCOPES_OK)

@@ -49,6 +49,3 @@ def remove_key(settings: "Settings", provider: str) -> None:
     from dsh_lark.config.providers import forget_key
 
     click.echo(forget_key(settings, provider).render(settings.language))
-
-
-COMMANDS: list[click.Command] = [key]

@@ -12,18 +12,13 @@ if TYPE_CHECKING:
     from dsh_lark.config.settings import Settings
 
 _LONGEST_TEXT = 20_000
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
 @click.command()
 @click.argument("text", required=False)
 @click.option("--to", metavar="ID", help="A chat (oc_…) or a person (ou_…).  [default: every admin]")
-@click.option(
-    "--file",
-    "files",
-    multiple=True,
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    help="A file or picture to send.",
-)
+@click.option("--file", "files", multiple=True, type=_FILE, help="A file or picture to send.")
 @with_settings()
 def send(settings: "Settings", text: str | None, to: str | None, files: tuple[Path, ...]) -> None:
     """Send a message or files from a script. With TEXT as -, read it from standard input."""

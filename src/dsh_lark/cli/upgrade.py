@@ -1,7 +1,6 @@
 """`dsh-lark upgrade`. It imports all that it needs first, since the files change under it."""
 
 import shutil
-import sqlite3
 import sys
 import time
 from contextlib import suppress
@@ -13,11 +12,11 @@ import click
 from dsh_lark import __version__
 from dsh_lark.cli import texts
 from dsh_lark.cli.control import Control
-from dsh_lark.cli.doctor import ask_database
-from dsh_lark.core.text import Text, UserError, join
+from dsh_lark.core.text import Text, UserError, join, translated
 from dsh_lark.lifecycle import source
 from dsh_lark.lifecycle.health import examine
 from dsh_lark.lifecycle.installation import Installation
+from dsh_lark.store import version_of
 
 _OF_THE_OLD_PROCESSES = ("connection", "service", "rival")
 
@@ -55,7 +54,7 @@ class Upgrade:
         known: dict[str, Text] = {}
         with suppress(UserError):
             known = self._failures()
-        self._installation.save(offer, formats={str(self._database): self._format()})
+        self._installation.save(offer, formats={str(self._database): str(version_of(self._database))})
         restarted = False
         try:
             self._control.say(texts.INSTALLING)
@@ -81,7 +80,7 @@ class Upgrade:
         before = self._installation.previous()["formats"].get(str(self._database))
         backup = Path(f"{self._database}.v{before}.backup")
         self._installation.restore()
-        if backup.exists() and self._format() != before:
+        if backup.exists() and str(version_of(self._database)) != before:
             self._control.stop()
             aside = f"{self._database}.newer-{time.time_ns()}"
             for file in self._database.parent.glob(f"{self._database.name}*"):
@@ -98,15 +97,10 @@ class Upgrade:
 
     def _failures(self) -> dict[str, Text]:
         return {
-            check["name"]: Text("{zh}", "{en}", check["detail"])
+            check["name"]: translated(**check["detail"])
             for check in anyio.run(examine, self._settings.flags)
             if check["status"] == "fail" and check["name"] not in _OF_THE_OLD_PROCESSES
         }
-
-    def _format(self) -> str:
-        with suppress(sqlite3.Error):
-            return ask_database(self._database, "PRAGMA user_version")
-        return ""
 
     def _confirm(self, question: Text) -> None:
         if self._yes:

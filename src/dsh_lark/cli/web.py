@@ -53,6 +53,3 @@ def web(settings: "Settings", address: str | None) -> None:
             click.echo(own)
             return
     raise UserError(_NOT_RUNNING)
-
-
-COMMANDS: list[click.Command] = [web]

@@ -45,37 +45,30 @@ class Wizard:
         return settings
 
     def _workspace(self) -> Path:
-        settings = self._settings
-        while True:
-            typed = (
-                click.prompt(self._words(texts.ASK_WORKSPACE), str(settings.workspace))
-                if self._interactive
-                else settings.workspace
-            )
-            workspace = Path(str(typed).strip().strip("'\"")).expanduser().resolve()
+        default = str(self._settings.workspace)
+        while self._interactive:
             try:
-                check_workspace(workspace, settings)
-                workspace.mkdir(parents=True, exist_ok=True)
-            except (UserError, OSError) as error:
-                text = (
-                    error.text
-                    if isinstance(error, UserError)
-                    else texts.BAD_WORKSPACE(path=workspace, detail=error.strerror)
-                )
-                if not self._interactive:
-                    raise UserError(text) from None
-                self._say(text)
-            else:
-                return workspace
+                return self._made(click.prompt(self._words(texts.ASK_WORKSPACE), default))
+            except UserError as error:
+                self._say(error.text)
+        return self._made(default)
+
+    def _made(self, typed: str) -> Path:
+        workspace = Path(typed.strip().strip("'\"")).expanduser().resolve()
+        try:
+            check_workspace(workspace, self._settings)
+            workspace.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise UserError(texts.BAD_WORKSPACE(path=workspace, detail=error.strerror)) from None
+        return workspace
 
     def _scan(self) -> None:
         from dsh_lark.lark.registration import register
 
         app = register(self._settings, self._show_code)
         admins = (*self._settings.admins, *filter(None, [app.scanner]))
-        self._settings = self._settings.model_copy(
-            update={"app_id": app.app_id, "tenant": app.tenant, "admins": admins}
-        )
+        scanned = {"app_id": app.app_id, "tenant": app.tenant, "admins": admins}
+        self._settings = self._settings.model_copy(update=scanned)
         # Saved first: the platform shows the secret only once.
         self._save(app.secret)
         try:

@@ -128,10 +128,7 @@ def key_sources(settings: Settings) -> dict[str, Text]:
     providers = ProviderFile(settings).read().providers
     if built_in_key(settings, providers[BUILT_IN], environment) == NO_KEY:
         environment.pop(MODEL_KEY, None)
-    sources = {
-        **dict.fromkeys(environment, texts.KEY_FROM_ENVIRONMENT),
-        **dict.fromkeys(stored, texts.KEY_IS_STORED),
-    }
+    sources = dict.fromkeys(environment, texts.KEY_FROM_ENVIRONMENT) | dict.fromkeys(stored, texts.KEY_IS_STORED)
     return {name: sources.get(key_name(name), texts.KEY_NOT_SET) for name in (*providers, *awaited)}
 
 

@@ -1,5 +1,6 @@
 """The interface between the bridge and an agent. An adapter must open sessions and run prompts; the rest is opt-in."""
 
+import base64
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
@@ -94,6 +95,10 @@ class Image:
     data: bytes
     media_type: str
 
+    @property
+    def encoded(self) -> str:
+        return base64.b64encode(self.data).decode()
+
 
 @dataclass(frozen=True, slots=True)
 class Prompt:
@@ -138,6 +143,10 @@ class Answer:
     id: str
     selected: tuple[str, ...] = ()
     custom: str = ""
+
+    @property
+    def words(self) -> list[str]:
+        return list(filter(None, (*self.selected, self.custom)))
 
 
 @dataclass(frozen=True, slots=True)

@@ -88,12 +88,8 @@ def _changes(state: RunState, event: ev.AgentEvent) -> dict[str, Any]:
                 "retry": None,
             }
         case ev.ToolResult(call_id, ok, output):
-            steps = tuple(
-                replace(step, status="ok" if ok else "failed", output=one_line(output, _STEP_TEXT))
-                if step.id == call_id
-                else step
-                for step in state.steps
-            )
+            result: dict[str, Any] = {"status": "ok" if ok else "failed", "output": one_line(output, _STEP_TEXT)}
+            steps = tuple(replace(step, **result) if step.id == call_id else step for step in state.steps)
             return {"steps": steps, "running_tools": state.running_tools - {call_id}}
         case ev.Usage(used, produced):
             return {

@@ -24,7 +24,7 @@ from dsh_lark.config.access import Access
 from dsh_lark.config.settings import Settings
 from dsh_lark.core.text import UserError
 from dsh_lark.extension.catalogue import Catalogue
-from dsh_lark.extension.command import CallContext
+from dsh_lark.extension.command import Call
 from dsh_lark.extension.dispatch import Dispatcher
 from dsh_lark.extension.feature import FeatureSource
 from dsh_lark.features.access.commands import AccessControls
@@ -68,6 +68,7 @@ from dsh_lark.system.processes import reap
 from dsh_lark.system.tasks import DAY, Background, periodic
 
 _FAREWELL_SECONDS = 3
+_RETIRE_SECONDS = 5
 _KEPT_COMMAND_DAYS = 30
 
 
@@ -83,15 +84,14 @@ class Daemon:
         self.broker = Broker(lark, store.decisions, tasks)
         self.outbox = Outbox(settings, self.access, store, lark)
         prompts = PromptBuilder(settings, store.ledger, lark, self.connection, self.adapter)
-        runner = JobRunner(
-            settings, store, self.adapter, prompts, self.outbox, StartLimiter(tasks), self.catalogue.steps
-        )
+        starts = StartLimiter(tasks)
+        runner = JobRunner(settings, store, self.adapter, prompts, self.outbox, starts, self.catalogue.steps)
         runtime = Runtime(lark, self.adapter, self.broker, self.catalogue.tools)
         new_worker = partial(Worker, runtime, runner, WaitingCards(lark, store.ledger), self.background)
         self.chats = Chats(self.access, store.ledger, new_worker)
         for part in self._features():
             self.catalogue.add(part.feature())
-        self.dispatcher = Dispatcher(self.catalogue, self.adapter, CallContext(settings, store, lark))
+        self.dispatcher = Dispatcher(self.catalogue, self.adapter, partial(Call, settings, store, lark))
 
     def _features(self) -> list[FeatureSource]:
         """In the order of their sections in help, and of their steps around a turn."""
@@ -143,7 +143,8 @@ class Daemon:
         await recovery.restore(self.access.lists["admins"])
         async with anyio.create_task_group() as listening:
             listening.start_soon(self.connection.serve, intake, recovery.connected)
-            for service in (lark.entities.keep_spares, self.chats.retire_idle, self.outbox.serve, self._watch_database):
+            retiring = periodic("sessions_not_retired", self.chats.retire_idle, _RETIRE_SECONDS)
+            for service in (lark.entities.keep_spares, retiring, self.outbox.serve, self._watch_database):
                 listening.start_soon(service)
             tidying = periodic("tidying_failed", self._tidy, DAY)
             for task in (tidying, *(task for feature in self.catalogue.features for task in feature.tasks)):

@@ -27,11 +27,8 @@ def tag(selector: str, /, *children: str, **attributes: object) -> Html:
     """An element. `selector` is a name and classes, such as `div.row`. A None or False attribute is left out."""
     name, *classes = selector.split(".")
     chosen = {"class": " ".join(classes) or None, **attributes}
-    written = "".join(
-        f' {key.replace("_", "-")}="{escape(str(value))}"'
-        for key, value in chosen.items()
-        if value is not None and value is not False
-    )
+    given = {key: value for key, value in chosen.items() if value is not None and value is not False}
+    written = "".join(f' {key.replace("_", "-")}="{escape(str(value))}"' for key, value in given.items())
     inside = "".join(child if isinstance(child, Html) else escape(child) for child in children)
     return Html(f"<{name}{written}>" + ("" if name in ("hr", "img", "input") else f"{inside}</{name}>"))
 

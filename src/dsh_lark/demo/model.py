@@ -105,9 +105,8 @@ class ScriptedModel:
             if message["role"] == "assistant":
                 request.step += 1
                 continue
-            said = "\n".join(
-                _texts([block for block in _blocks(message) if block.get("type") in ("text", "input_text")])
-            )
+            spoken = [block for block in _blocks(message) if block.get("type") in ("text", "input_text")]
+            said = "\n".join(_texts(spoken))
             if found := [marker for marker in self._scripts if marker in said]:
                 request.marker = max(found, key=said.rfind)
                 break
@@ -176,11 +175,8 @@ async def _events(request: Request, step: Step) -> AsyncIterator[Json]:
         yield delta(position, type="input_json_delta", partial_json=json.dumps(arguments))
         yield {"type": "content_block_stop", "index": position}
     reason = step.stop_reason or ("tool_use" if step.tools else "end_turn")
-    yield {
-        "type": "message_delta",
-        "delta": {"stop_reason": reason},
-        "usage": {"output_tokens": len(request.delta_times) + 1},
-    }
+    usage = {"output_tokens": len(request.delta_times) + 1}
+    yield {"type": "message_delta", "delta": {"stop_reason": reason}, "usage": usage}
     yield {"type": "message_stop"}
 
 

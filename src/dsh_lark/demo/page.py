@@ -140,15 +140,12 @@ class Page:
         return response
 
     def _chats(self, locale: Locale) -> list[Json]:
-        return [
-            {
-                "id": chat.id,
-                "name": chat.name or (texts.DIRECT if chat.mode == "p2p" else texts.GROUP).render(locale),
-                "isGroup": chat.mode != "p2p",
-            }
-            for chat in self._world.chats.values()
-            if OWNER in chat.members
-        ]
+        listed = []
+        for chat in self._world.chats.values():
+            if OWNER in chat.members:
+                name = chat.name or (texts.DIRECT if chat.mode == "p2p" else texts.GROUP).render(locale)
+                listed.append({"id": chat.id, "name": name, "isGroup": chat.mode != "p2p"})
+        return listed
 
     async def _file(self, request: web.Request) -> web.Response:
         """Serves a chat's file, never as a page: an agent's HTML would run with this one's rights."""

@@ -7,7 +7,7 @@ from dsh_lark.core import events as ev
 from dsh_lark.core.agent import Answer, Question
 from dsh_lark.core.chat import Json
 from dsh_lark.core.redact import redact
-from dsh_lark.core.text import Text, clip
+from dsh_lark.core.text import Text, clip, translated
 from dsh_lark.dsh import errors, texts
 
 PERMISSIONS = {"read-only": "read-only", "workspace-write": "workspace-write", "full": "danger-full-access"}
@@ -89,7 +89,7 @@ def approval_reason(request: Json) -> Text:
         return wants(why=texts.AGENT_SAYS(words=clip(redact(justification), 600)))
     shown = request.get("displayReason") or {}
     zh, en = (clip(redact(shown.get(locale) or request.get("reason") or ""), 600) for locale in ("zh", "en"))
-    return Text("{zh}", "{en}")(zh=zh, en=en)
+    return translated(zh, en)
 
 
 def questions(asked: Sequence[Json]) -> list[Question]:

@@ -44,17 +44,10 @@ class Command:
 
 
 @dataclass(frozen=True, slots=True)
-class CallContext:
-    """What the verbs of every `Call` need."""
-
-    settings: Settings
-    store: Store
-    lark: Lark
-
-
-@dataclass(frozen=True, slots=True)
 class Call:
-    _context: CallContext
+    settings: Settings
+    _store: Store
+    _lark: Lark
     request: Request
     args: Sequence[str]
     """One for each declared argument, empty if it was left out."""
@@ -70,10 +63,6 @@ class Call:
         return self.request.to.scope
 
     @property
-    def settings(self) -> Settings:
-        return self._context.settings
-
-    @property
     def was_typed(self) -> bool:
         return self.request.message is not None
 
@@ -83,27 +72,25 @@ class Call:
         return self.person.level is AccessLevel.ADMIN and not self.scope.is_group
 
     async def audit(self, verdict: str, subject: str) -> None:
-        await self._context.store.decisions.record(
-            Decision(self.scope, self.person.id, self.person.id, verdict, subject)
-        )
+        await self._store.decisions.record(Decision(self.scope, self.person.id, self.person.id, verdict, subject))
 
     async def scope_settings(self) -> ScopeSettings:
-        return await self._context.store.scopes.settings(self.scope)
+        return await self._store.scopes.settings(self.scope)
 
     async def workspace(self) -> Path:
         return (await self.scope_settings()).workspace_path(self.settings)
 
     async def choose(self, **changes: object) -> None:
-        await self._context.store.scopes.change(self.scope, **changes)
+        await self._store.scopes.change(self.scope, **changes)
 
     async def restrict(self, **changes: object) -> Text | str:
         """Like `choose`, but an admin's choice binds every member. Returns a sentence to append, on its reach."""
         if self.scope.member and self.person.level is AccessLevel.ADMIN:
-            await self._context.store.scopes.change_for_all(self.scope.chat, **changes)
+            await self._store.scopes.change_for_all(self.scope.chat, **changes)
             return texts.FOR_EVERYONE
         await self.choose(**changes)
         return texts.FOR_THIS_THREAD if self.scope.thread_id else texts.FOR_YOU if self.scope.member else ""
 
     async def post(self, reply: Text | Card) -> None:
         """Sends a new message, where returning the reply to a click would give a toast or replace the card."""
-        await self._context.lark.post(self.request.to, reply)
+        await self._lark.post(self.request.to, reply)

@@ -1,6 +1,7 @@
 """Finds the command for a line, checks that it is available, and runs it."""
 
 import re
+from collections.abc import Callable
 from difflib import get_close_matches
 from pathlib import Path
 
@@ -10,28 +11,29 @@ from dsh_lark.core.chat import Reply
 from dsh_lark.core.text import UserError, clip, fold, join, split_command
 from dsh_lark.extension import arguments, texts
 from dsh_lark.extension.catalogue import Catalogue, refusal
-from dsh_lark.extension.command import Call, CallContext, Command
+from dsh_lark.extension.command import Call, Command
 
 _BARE_KEY = re.compile(r"\s*sk-[\w-]{16,}\s*", re.ASCII)
 _KEY_LIKE = re.compile(r"\bsk-[\w-]{8}|(?<![\w/])[A-Za-z0-9]{20}|[-—–]key\b", re.ASCII)
+NewCall = Callable[[Request, list[str], dict[str, str]], Call]
 
 
 class Dispatcher:
     """Implements `Commands`."""
 
-    def __init__(self, catalogue: Catalogue, adapter: Adapter, context: CallContext) -> None:
-        self._commands, self._adapter, self._context = catalogue.commands, adapter, context
+    def __init__(self, catalogue: Catalogue, adapter: Adapter, new_call: NewCall) -> None:
+        self._commands, self._adapter, self._new_call = catalogue.commands, adapter, new_call
         self._words = {name.split()[0] for name in self._commands}
+        self._visible = [name for name, command in self._commands.items() if not command.hidden]
         self._secret_words = {command.name.split()[0] for command in self._commands.values() if command.secret}
 
     def recognises(self, text: str) -> bool:
         if _BARE_KEY.fullmatch(text):
             return True
-        typed = split_command(text)
+        if not (typed := split_command(text)):
+            return False
         # "/tmp is full" is about a folder.
-        return typed is not None and (
-            typed[0] in self._words or not (typed[1] and Path("/", text.split()[0][1:]).exists())
-        )
+        return typed[0] in self._words or not (typed[1] and Path("/", text.split()[0][1:]).exists())
 
     def storable(self, text: str) -> str:
         if _BARE_KEY.fullmatch(text):
@@ -49,7 +51,7 @@ class Dispatcher:
             # Not every key can be told by its shape.
             may_show_key = in_group and command.direct_only and command.secret and rest
             raise UserError(join(" ", [reason, texts.IF_A_KEY if may_show_key else None]))
-        return await command.handler(Call(self._context, request, *arguments.parse(command, rest)))
+        return await command.handler(self._new_call(request, *arguments.parse(command, rest)))
 
     def _refuse_stray_key(self, request: Request) -> None:
         """It comes before every other check, since whoever showed a key to a group must hear of it."""
@@ -66,18 +68,13 @@ class Dispatcher:
         second, after = [*rest.split(maxsplit=1), "", ""][:2]
         if command := self._commands.get(f"{word} {fold(second[:40])}"):
             return command, after
-        family = {
-            name: command
-            for name, command in self._commands.items()
-            if name.startswith(f"{word} ") and not command.hidden
-        }
+        family = [name for name in self._visible if name.startswith(f"{word} ")]
         command = self._commands.get(word)
         if command and (command.arguments or not rest or not family):
             return command, rest
         typed = f"{word} {fold(second[:40])}".strip() if family else word
-        known = family or [name for name, command in self._commands.items() if not command.hidden]
         # Within a family the first word is the same, and would make every member look close.
-        by_last_part = {name.removeprefix(f"{word} "): name for name in known}
+        by_last_part = {name.removeprefix(f"{word} "): name for name in family or self._visible}
         close = get_close_matches(typed.removeprefix(f"{word} "), by_last_part, 1, 0.5) if second or not family else []
         nearest = [by_last_part[part] for part in close]
         shown = [self._commands[name] for name in nearest or family]

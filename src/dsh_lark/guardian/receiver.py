@@ -5,7 +5,6 @@ from collections.abc import Callable
 from functools import partial
 
 import anyio
-from aiolimiter import AsyncLimiter
 from anyio.abc import TaskGroup
 
 from dsh_lark.cards import kit
@@ -21,6 +20,7 @@ from dsh_lark.lifecycle.presence import RequestedMode
 from dsh_lark.run import broker
 from dsh_lark.system.answered import Answered
 from dsh_lark.system.logs import contained, explain
+from dsh_lark.system.rates import PersonLimiter
 
 _MESSAGES_PER_MINUTE = 60
 
@@ -34,7 +34,7 @@ class TakeoverReceiver:
         self._answered = Answered(self._settings.state_dir)
         self._safe: SafeMode | None = None
         self._leaving = False
-        self._rates: dict[str, AsyncLimiter] = {}
+        self._rates = PersonLimiter(_MESSAGES_PER_MINUTE)
         self._sending: set[anyio.Event] = set()
 
     @property
@@ -45,13 +45,9 @@ class TakeoverReceiver:
         person = self._credentials.access.person(message.sender, message.chat_id)
         if not message.addresses_bot or person.level is AccessLevel.STRANGER or message.id in self._answered.ids:
             return
-        rate = self._rates.setdefault(person.id, AsyncLimiter(_MESSAGES_PER_MINUTE))
-        if not rate.has_capacity():
+        if not await self._rates.admits(person.id):
             return  # Unanswered, it is left for the daemon to fetch.
-        await rate.acquire()
-        self._answered.ids.append(message.id)
-        with contained("answered_not_saved"):
-            await anyio.to_thread.run_sync(self._answered.save)
+        await self._answered.add(message.id)
         if reply := _attempt(partial(self._read, message, person)):
             self._sending.add(sent := anyio.Event())
             self._tasks.start_soon(self._reply, message, reply, sent)

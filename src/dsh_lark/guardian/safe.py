@@ -94,7 +94,7 @@ class SafeMode:
         scope = message.scope
         if message.attachments or not message.text or message.kind not in ("text", "post"):
             return texts.TEXT_ONLY
-        if self.broker.settle_typed(scope, person, message.text, message.created_at, message.parent_id):
+        if self.broker.settle_typed(scope, person, message):
             return None
         if scope in self._waiting or self._running(scope):
             return texts.BUSY

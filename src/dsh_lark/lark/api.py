@@ -4,6 +4,7 @@ import json
 import time
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping
 from contextlib import asynccontextmanager, contextmanager
+from functools import partial
 from typing import Any
 from urllib.parse import quote
 
@@ -32,6 +33,11 @@ def dumps(value: object) -> str:
 
 def _worth_retrying(error: BaseException) -> bool | float:
     return isinstance(error, PlatformError) and error.trouble == "transient" and (min(error.retry_after, 60) or True)
+
+
+_retrying = partial(
+    stamina.retry_context, on=_worth_retrying, timeout=_LONGEST_RETRYING, wait_initial=0.1, wait_max=8, wait_jitter=0.1
+)
 
 
 @contextmanager
@@ -74,15 +80,7 @@ class Api:
         A callable `body` is made anew for each attempt. With `upload` (field, name, bytes) the body is a form.
         `chat` and `card` name further rate limits that the call is under.
         """
-        attempts = stamina.retry_context(
-            on=_worth_retrying,
-            attempts=_ATTEMPTS if insist else 1,
-            timeout=_LONGEST_RETRYING,
-            wait_initial=0.1,
-            wait_max=8,
-            wait_jitter=0.1,
-        )
-        async for attempt in attempts:
+        async for attempt in _retrying(attempts=_ATTEMPTS if insist else 1):
             with attempt, _network():
                 await self.pacer.admit(route, chat, card)
                 fields = body() if callable(body) else body

@@ -25,9 +25,8 @@ class ChatDirectory:
         try:
             if message.chat_id not in self._has_topics:
                 chat = await self._api.call("GET /im/v1/chats/{}", message.chat_id, insist=False)
-                self._has_topics[message.chat_id] = (
-                    chat.get("chat_mode") == "topic" or chat.get("group_message_type") == "thread"
-                )
+                has_topics = chat.get("chat_mode") == "topic" or chat.get("group_message_type") == "thread"
+                self._has_topics[message.chat_id] = has_topics
             if self._has_topics[message.chat_id] and (items := await history.fetch(self._api, message.id)):
                 return replace(message, thread_id=items[0].get("thread_id") or "")
         except PlatformError as error:

@@ -51,9 +51,8 @@ class Lark:
             raise UserError(texts.FILE_SIZE(name=name, size=f"{len(data):,}"))
         if PurePath(name).suffix.lower() in _IMAGE_SUFFIXES and len(data) <= _IMAGE_LIMIT:
             try:
-                image = await self.api.call(
-                    "POST /im/v1/images", body={"image_type": "message"}, upload=("image", name, data)
-                )
+                upload = ("image", name, data)
+                image = await self.api.call("POST /im/v1/images", body={"image_type": "message"}, upload=upload)
                 return await self.send(to, "image", {"image_key": image["image_key"]}, key)
             except PlatformError as error:
                 if error.trouble != "refused":
@@ -86,7 +85,6 @@ class Lark:
                     raise
         if sent is None:
             query = {"receive_id_type": "open_id" if chat.startswith("ou_") else "chat_id"}
-            sent = await self.api.call(
-                "POST /im/v1/messages", query=query, body={**body, "receive_id": chat}, chat=chat
-            )
+            body["receive_id"] = chat
+            sent = await self.api.call("POST /im/v1/messages", query=query, body=body, chat=chat)
         return Sent(sent.get("message_id", ""), sent.get("thread_id", ""), int(sent.get("create_time", 0)) / 1000)

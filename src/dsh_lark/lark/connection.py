@@ -4,7 +4,7 @@ import base64
 import json
 import random
 import time
-from collections import OrderedDict
+from collections import OrderedDict, deque
 from collections.abc import Callable, Coroutine
 from typing import Any, Literal, Protocol
 from urllib.parse import parse_qs, urlsplit
@@ -23,11 +23,13 @@ from dsh_lark.lark.api import dumps
 from dsh_lark.lark.client import Lark
 from dsh_lark.system.files import write_private
 from dsh_lark.system.logs import contained, log
+from dsh_lark.system.tasks import backoff
 
 _CONTROL, _DATA = 0, 1
 _SOCKET_PING = 10
 _LONGEST_BACKOFF = 20
 _KEPT_IDS = 256
+OnConnected = Callable[[], Coroutine[Any, Any, None]]
 
 
 class Receiver(Protocol):
@@ -50,9 +52,9 @@ class Connection:
         self._lark, self._settings = lark, settings
         self._ping_interval = 90.0
         self._fragments: OrderedDict[str, dict[int, bytes]] = OrderedDict()
-        self._clicks: OrderedDict[str, None] = OrderedDict()
+        self._clicks: deque[str] = deque(maxlen=_KEPT_IDS)
 
-    async def serve(self, receiver: Receiver, connected: Callable[[], Coroutine[Any, Any, None]]) -> None:
+    async def serve(self, receiver: Receiver, connected: OnConnected) -> None:
         """Reconnects for as long as it takes, and starts `connected` each time, since events may have been missed.
 
         Raises only if the first attempt shows the credentials to be wrong.
@@ -70,23 +72,15 @@ class Connection:
                     log.warning("disconnected", reason=f"{type(error).__name__}: {error}")
                 failures = 0 if self.is_open and time.monotonic() - began > 1 else failures + 1
                 self.is_open, self.heard_until = False, self.last_frame_at
-                await anyio.sleep(min(_LONGEST_BACKOFF, 0.05 * (2 ** min(failures, 10) - 1)) * random.uniform(0.5, 1))
+                await anyio.sleep(backoff(failures, 0.1, _LONGEST_BACKOFF) * random.uniform(0.5, 1))
 
-    async def _listen(
-        self, receiver: Receiver, connected: Callable[[], Coroutine[Any, Any, None]], tasks: TaskGroup
-    ) -> None:
+    async def _listen(self, receiver: Receiver, connected: OnConnected, tasks: TaskGroup) -> None:
         endpoint = await self._lark.api.socket_endpoint()
         self._configure(endpoint.get("ClientConfig") or {})
         setting = self._settings.proxy
         proxy: str | Literal[True] | None = None if setting == "off" else setting or True
-        socket = connect(
-            endpoint["URL"],
-            proxy=proxy,
-            ping_interval=_SOCKET_PING,
-            ping_timeout=_SOCKET_PING,
-            close_timeout=1,
-            max_size=2**23,
-        )
+        keepalive: Json = {"ping_interval": _SOCKET_PING, "ping_timeout": _SOCKET_PING}
+        socket = connect(endpoint["URL"], proxy=proxy, close_timeout=1, max_size=2**23, **keepalive)
         async with socket as websocket, anyio.create_task_group() as pings:
             self.is_open, self.last_frame_at = True, time.time()
             await self._prepare()
@@ -139,7 +133,8 @@ class Connection:
         with contained("unreadable_event"):
             envelope = json.loads(payload)
             event = events.parse(envelope, self.bot_id)
-        if isinstance(event, Click) and self._is_first(envelope["header"]["event_id"]):
+        if isinstance(event, Click) and (event_id := envelope["header"]["event_id"]) not in self._clicks:
+            self._clicks.append(event_id)
             tasks.start_soon(self._answer_click, websocket, frame, event, receiver)
             return
         with contained("event_not_stored"):
@@ -154,16 +149,8 @@ class Connection:
         began = time.monotonic()
         with contained("click_failed"):
             answer = events.click_answer(click, await receiver.click(click), self._lark.locale)
-            await _acknowledge(
-                websocket, frame, began, {"code": 200, "data": base64.b64encode(dumps(answer).encode()).decode()}
-            )
-
-    def _is_first(self, event_id: str) -> bool:
-        is_first = event_id not in self._clicks
-        self._clicks[event_id] = None
-        if len(self._clicks) > _KEPT_IDS:
-            self._clicks.popitem(last=False)
-        return is_first
+            data = base64.b64encode(dumps(answer).encode()).decode()
+            await _acknowledge(websocket, frame, began, {"code": 200, "data": data})
 
     def _whole(self, headers: dict[str, str], payload: bytes) -> bytes | None:
         count = int(headers.get("sum", 1))

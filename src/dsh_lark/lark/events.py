@@ -56,13 +56,10 @@ def fetched(item: Json, is_group: bool, bot_id: str) -> Message:
 
 
 def _message(raw: Json, kind: str, content: str, sender: str, is_group: bool, bot_id: str) -> Message:
-    people = {
-        mention["key"]: (
-            mention["id"] if isinstance(mention["id"], str) else mention["id"].get("open_id", ""),
-            mention.get("name", ""),
-        )
-        for mention in raw.get("mentions") or ()
-    }
+    people = {}
+    for mention in raw.get("mentions") or ():
+        open_id = mention["id"] if isinstance(mention["id"], str) else mention["id"].get("open_id", "")
+        people[mention["key"]] = (open_id, mention.get("name", ""))
 
     def named(found: re.Match[str]) -> str:
         key = "@" + found[1].lstrip("@")

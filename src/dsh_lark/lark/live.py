@@ -16,9 +16,10 @@ from dsh_lark.core.text import Locale
 from dsh_lark.lark import errors
 from dsh_lark.lark.api import Api, dumps
 from dsh_lark.system.logs import contained
+from dsh_lark.system.tasks import DAY
 
 _SPARES = 2
-_SPARE_LIFE = 2 * 86400
+_SPARE_LIFE = 2 * DAY
 """An entity lives 14 days, and its buttons should get most of them."""
 _STREAMING_WINDOW = 9 * 60
 """The platform ends streaming mode after 10 minutes, and may then ignore text without an error."""

@@ -69,9 +69,8 @@ class Installation:
             shutil.rmtree(path) if path.is_dir() else path.unlink()
         for path in self._own(self._saved):
             _copy(path, self._site)
-        if pins := [
-            f"{name}=={old}" for name, old in note["versions"].items() if name != NAME and now.get(name) != old
-        ]:
+        changed = {name: old for name, old in note["versions"].items() if name != NAME and now.get(name) != old}
+        if pins := [f"{name}=={old}" for name, old in changed.items()]:
             _install("--no-deps", *pins)
         shutil.rmtree(self._saved)
 

@@ -6,22 +6,9 @@ from collections.abc import Mapping, Sequence
 from dsh_lark.core.agent import Answer, Question
 from dsh_lark.core.text import fold
 
+_ALLOW_IN_CHINESE = ("允许", "允许一次", "同意", "批准", "可以", "是", "好")
 _VERDICTS = {
-    "allow": {
-        "allow",
-        "allow once",
-        "approve",
-        "yes",
-        "y",
-        "ok",
-        "允许",
-        "允许一次",
-        "同意",
-        "批准",
-        "可以",
-        "是",
-        "好",
-    },
+    "allow": {"allow", "allow once", "approve", "yes", "y", "ok", *_ALLOW_IN_CHINESE},
     "hour": {"hour", "1 hour", "1h", "allow for 1 hour", "1小时", "1 小时", "一小时", "允许1小时", "允许 1 小时"},
     "similar": {"similar", "同类"},
     "task": {"this task", "本任务"},
@@ -44,20 +31,17 @@ def to_plan(question: Question, typed: str, form: Form) -> list[Answer] | None:
 
 def to_questions(questions: Sequence[Question], typed: str, form: Form) -> list[Answer] | None:
     """None unless every question has an answer."""
+    lines = [line for line in typed.splitlines() if line.strip()]
     if form:
         answers = [_filled(question, index, form) for index, question in enumerate(questions)]
+    elif not lines:
+        return None
+    elif len(questions) == 1:
+        return [_typed(questions[0], typed)]
+    elif len(lines) != len(questions):
+        # Not one line each, so the agent gets all of it for each question and sorts it out.
+        return [Answer(question.id, custom=typed) for question in questions]
     else:
-        lines = [line for line in typed.splitlines() if line.strip()]
-        if len(lines) != len(questions) or len(questions) == 1:
-            # Not one line each, so the agent gets all of it for each question and sorts it out.
-            return (
-                [
-                    _typed(question, typed) if len(questions) == 1 else Answer(question.id, custom=typed)
-                    for question in questions
-                ]
-                if lines
-                else None
-            )
         answers = [_typed(question, line) for question, line in zip(questions, lines, strict=True)]
     return answers if all(answer.selected or answer.custom for answer in answers) else None
 

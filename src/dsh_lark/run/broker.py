@@ -14,7 +14,7 @@ from dsh_lark.cards import prompts as cards
 from dsh_lark.cards import texts as card_texts
 from dsh_lark.cards.run import part
 from dsh_lark.core.agent import Answer, Question
-from dsh_lark.core.chat import AccessLevel, Address, Card, Decision, Json, Person, Scope
+from dsh_lark.core.chat import AccessLevel, Address, Card, Decision, Json, Message, Person, Scope
 from dsh_lark.core.events import ToolUse
 from dsh_lark.core.platform import Platform, Sent
 from dsh_lark.core.redact import redact
@@ -80,9 +80,7 @@ class OpenPrompt:
             return cards.expired(self.body)
         verdict = texts.VERDICTS[self.reply.verdict]
         if self.reply.verdict in ("answer", "feedback"):
-            words = "; ".join(
-                ", ".join(filter(None, (*answer.selected, answer.custom))) for answer in self.reply.answers
-            )
+            words = "; ".join(", ".join(answer.words) for answer in self.reply.answers)
             verdict = texts.WITH_WORDS(verdict=verdict, words=clip(words, 500))
         if self.decider == BROWSER:
             return cards.settled(self.body, texts.IN_BROWSER(verdict=verdict))
@@ -119,10 +117,8 @@ class Broker:
         return reply.verdict != "reject"
 
     async def ask(self, to: Address, asker: Person, questions: Sequence[Question]) -> Sequence[Answer]:
-        if (
-            not 0 < len(questions) <= _MOST_QUESTIONS
-            or sum(len(question.options) for question in questions) > _MOST_OPTIONS
-        ):
+        options = sum(len(question.options) for question in questions)
+        if not 0 < len(questions) <= _MOST_QUESTIONS or options > _MOST_OPTIONS:
             raise UserError(texts.TOO_MANY_QUESTIONS(questions=_MOST_QUESTIONS, options=_MOST_OPTIONS))
         if questions[0].approves_plan:
             return await self._review(to, asker, questions[0])
@@ -148,17 +144,14 @@ class Broker:
         self._settle(prompt, person.id, reply)
         return prompt.closing_card()
 
-    def settle_typed(self, scope: Scope, person: Person, typed: str, sent_at: float, quotes: str = "") -> bool:
+    def settle_typed(self, scope: Scope, person: Person, message: Message) -> bool:
         """Whether the message was the answer to a prompt. One sent before the card cannot be."""
         here = [prompt for prompt in self.open.values() if prompt.to.scope == scope]
-        seen = [prompt for prompt in here if prompt.sent and prompt.sent.created_at <= sent_at]
-        fitting = [prompt for prompt in seen if prompt.sent and prompt.sent.message_id == quotes] or [
-            # An admin's passing remark is no answer to somebody else's question.
-            prompt
-            for prompt in seen
-            if person.id == prompt.asker.id or answers.verdict(typed)
-        ]
-        replies = [(prompt, reply) for prompt in fitting if (reply := prompt.read(typed, {}))]
+        seen = [prompt for prompt in here if prompt.sent and prompt.sent.created_at <= message.created_at]
+        quoted = [prompt for prompt in seen if prompt.sent and prompt.sent.message_id == message.parent_id]
+        # An admin's passing remark is no answer to somebody else's question.
+        fitting = quoted or [prompt for prompt in seen if person.id == prompt.asker.id or answers.verdict(message.text)]
+        replies = [(prompt, reply) for prompt in fitting if (reply := prompt.read(message.text, {}))]
         if not replies:
             return False
         allowed = [(prompt, reply) for prompt, reply in replies if prompt.accepts(person)]
@@ -193,10 +186,11 @@ class Broker:
             given = answers.to_plan(question, typed, form)
             return Reply("feedback" if given[0].custom else "approve", given) if given else None
 
-        body = [*map(kit.page, pages[-1:]), *[kit.markdown(card_texts.CUT_SHORT)] * floods]
-        prompt = OpenPrompt(
-            to, asker, card_texts.PLAN_TITLE, clip(plan, 200), body, cards.plan_controls, read, question.id
-        )
+        body = [kit.page(page) for page in pages[-1:]]
+        if floods:
+            body.append(kit.markdown(card_texts.CUT_SHORT))
+        title, subject = card_texts.PLAN_TITLE, clip(plan, 200)
+        prompt = OpenPrompt(to, asker, title, subject, body, cards.plan_controls, read, question.id)
         return (await self._put(prompt)).answers
 
     async def _put(self, prompt: OpenPrompt) -> Reply:

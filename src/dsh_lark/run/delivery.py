@@ -66,9 +66,8 @@ class Delivery:
         notes = [kit.note(texts.IN_FILE)] if floods else []
         await self._put(cards.finished(state, self.run.view, "".join(pages[:1]), [*notes, *self.run.footer]))
         for number, page in enumerate(pages[1:], 2):
-            await self.platform.send_card(
-                self.run.to, cards.part(page, number, len(pages)), key=f"{self.run.key}:{number}"
-            )
+            card = cards.part(page, number, len(pages))
+            await self.platform.send_card(self.run.to, card, key=f"{self.run.key}:{number}")
         if floods:
             await send_document(self.platform, self.run.to, "answer.md", answer, self.run.key)
 

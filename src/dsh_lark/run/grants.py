@@ -17,15 +17,8 @@ from dsh_lark.run.prefixes import prefix_of
 _HOUR = 3600
 # They explain a call or hold the text to write; neither changes which command or path is allowed.
 _IRRELEVANT = {
-    "description",
-    "justification",
-    "timeoutMs",
-    "content",
-    "old_string",
-    "new_string",
-    "replace_all",
-    "offset",
-    "limit",
+    *("description", "justification", "timeoutMs", "offset", "limit"),
+    *("content", "old_string", "new_string", "replace_all"),
 }
 
 

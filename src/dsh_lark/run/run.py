@@ -1,5 +1,6 @@
 """A run is a turn as the chat sees it: its card, its changing state and its watchdog."""
 
+import math
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -67,8 +68,8 @@ class Run:
     async def watch(self) -> None:
         """Returns when the run has ended, which it sees to after too long a silence."""
         limit = self.idle_limit
-        while not await self.changed.until(
-            lambda: self.state.end, limit - self.state.silence(time.monotonic()) if limit else None
-        ):
-            if self.state.silence(time.monotonic()) >= limit:
+        while not self.state.end:
+            left = limit - self.state.silence(time.monotonic()) if limit else math.inf
+            if left <= 0:
                 self.cut("timed_out", texts.TIMED_OUT(time=duration(limit)))
+            await self.changed.until(lambda: self.state.end, left)

@@ -51,9 +51,8 @@ class CardUpdater:
 
     async def _keep_updating(self, card: LiveCard) -> None:
         run = self._run
-        await run.changed.until(
-            lambda: run.state.end or run.state.has_answer or run.state.thinking, self._platform.pace(_BUTTON_DELAY)
-        )
+        delay = self._platform.pace(_BUTTON_DELAY)
+        await run.changed.until(lambda: run.state.end or run.state.has_answer or run.state.thinking, delay)
         while not run.state.end:
             state, began = run.state, time.monotonic()
             try:
@@ -69,11 +68,9 @@ class CardUpdater:
 
     async def _rest(self, drawn: RunState, drawn_at: float) -> None:
         run = self._run
-        due = drawn_at + self._platform.pace(interval(run.streaming, drawn_at - drawn.started_at))
+        left = drawn_at + self._platform.pace(interval(run.streaming, drawn_at - drawn.started_at)) - time.monotonic()
         # The answer's first words never wait for the cadence.
-        await run.changed.until(
-            lambda: run.state.end or run.state.has_answer > drawn.has_answer, due - time.monotonic()
-        )
+        await run.changed.until(lambda: run.state.end or run.state.has_answer > drawn.has_answer, left)
         if self._drawn:
             await run.changed.until(lambda: run.state is not drawn, cards.CLOCK_STEP / 2)
 
@@ -94,10 +91,8 @@ class CardUpdater:
 def _only_new_answer(old: Card, new: Card) -> str:
     before, after = old["body"]["elements"], new["body"]["elements"]
     changed = [(was, now) for was, now in zip(before, after, strict=False) if was != now]
-    if (
-        len(before) == len(after)
-        and len(changed) == 1
-        and all(part.get("element_id") == cards.ANSWER_ID for part in changed[0])
-    ):
-        return str(changed[0][1]["content"])
-    return ""
+    if len(before) != len(after) or len(changed) != 1:
+        return ""
+    return (
+        str(changed[0][1]["content"]) if all(part.get("element_id") == cards.ANSWER_ID for part in changed[0]) else ""
+    )

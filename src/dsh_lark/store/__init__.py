@@ -1,6 +1,6 @@
 """The profile's SQLite database."""
 
-from dsh_lark.store.database import Database
+from dsh_lark.store.database import Database, damage_in, newest_version, version_of
 from dsh_lark.store.decisions import Decisions
 from dsh_lark.store.facts import Facts
 from dsh_lark.store.jobs import Job

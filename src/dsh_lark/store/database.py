@@ -3,7 +3,7 @@
 import sqlite3
 import time
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -19,6 +19,7 @@ _MIGRATIONS = Path(__file__).with_name("migrations")
 _BUSY_SECONDS = 2
 """Under the 3 s in which an event must be acknowledged."""
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+_PRAGMAS = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = FAST"
 
 
 class Database:
@@ -73,26 +74,23 @@ class Database:
         try:
             connection.row_factory = sqlite3.Row
             self._migrate(connection)
-            connection.executescript(
-                "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = FAST"
-            )
+            connection.executescript(_PRAGMAS)
         except BaseException:
             connection.close()
             raise
         return connection
 
     def _migrate(self, connection: sqlite3.Connection) -> None:
-        steps = {int(file.name[:3]): file for file in sorted(_MIGRATIONS.glob("*.sql"))}
-        version = connection.execute("PRAGMA user_version").fetchone()[0]
-        if version > max(steps):
-            raise UserError(texts.NEWER(path=self.path, found=version, known=max(steps)))
-        if 0 < version < max(steps):
+        version, newest = connection.execute("PRAGMA user_version").fetchone()[0], newest_version()
+        if version > newest:
+            raise UserError(texts.NEWER(path=self.path, found=version, known=newest))
+        if 0 < version < newest:
             backup = self.path.with_name(f"{self.path.name}.v{version}.backup")
             backup.touch(0o600)
             with closing(sqlite3.connect(backup)) as copy:
                 connection.backup(copy)
-        for number, file in steps.items():
-            if number > version:
+        for file in sorted(_MIGRATIONS.glob("*.sql")):
+            if (number := int(file.name[:3])) > version:
                 connection.executescript(f"BEGIN; {file.read_text('utf-8')}; PRAGMA user_version = {number}; COMMIT")
 
     def _move_aside(self) -> None:
@@ -102,6 +100,31 @@ class Database:
                 file.rename(f"{self.set_aside}{suffix}")
         self._damage_marker.unlink(missing_ok=True)
         log.error("database_set_aside", path=self.set_aside)
+
+
+def newest_version() -> int:
+    return max(int(file.name[:3]) for file in _MIGRATIONS.glob("*.sql"))
+
+
+def version_of(path: Path) -> int:
+    """0 if there is no database, or it cannot be read. It blocks."""
+    with suppress(sqlite3.Error):
+        return int(_ask(path, "PRAGMA user_version"))
+    return 0
+
+
+def damage_in(path: Path) -> str:
+    """Empty if the database is sound, or there is none yet. It blocks."""
+    try:
+        verdict = _ask(path, "PRAGMA quick_check") if path.exists() else "ok"
+    except sqlite3.Error as error:
+        return str(error)
+    return "" if verdict == "ok" else verdict
+
+
+def _ask(path: Path, question: str) -> str:
+    with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as connection:
+        return str(connection.execute(question).fetchone()[0])
 
 
 def _code(error: sqlite3.Error) -> int:

@@ -15,10 +15,8 @@ class Decisions:
         await self._database.write("DELETE FROM open_prompts WHERE message_id = ?", message_id)
 
     async def open_prompts(self) -> list[tuple[Scope, str]]:
-        return [
-            (Scope.parse(row["scope"]), row["message_id"])
-            for row in await self._database.rows("SELECT * FROM open_prompts")
-        ]
+        rows = await self._database.rows("SELECT scope, message_id FROM open_prompts")
+        return [(Scope.parse(key), message_id) for key, message_id in rows]
 
     async def record(self, decision: Decision) -> None:
         values = (decision.at, decision.scope.key, decision.asker, decision.decider, decision.verdict, decision.subject)
@@ -27,9 +25,5 @@ class Decisions:
     async def recent(self, scope: Scope | None, count: int) -> list[Decision]:
         """Newest first, in one scope or in all."""
         where, values = ("WHERE scope = ? ORDER BY at DESC", [scope.key]) if scope else ("ORDER BY rowid DESC", [])
-        return [
-            Decision(
-                Scope.parse(row["scope"]), row["asker"], row["decider"], row["decision"], row["subject"], row["at"]
-            )
-            for row in await self._database.rows(f"SELECT * FROM audit {where} LIMIT ?", *values, count)
-        ]
+        sql = f"SELECT scope, asker, decider, decision, subject, at FROM audit {where} LIMIT ?"
+        return [Decision(Scope.parse(key), *rest) for key, *rest in await self._database.rows(sql, *values, count)]

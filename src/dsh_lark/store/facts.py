@@ -1,15 +1,14 @@
 """Small JSON values that belong to the whole bot."""
 
 import json
-from dataclasses import dataclass
 from typing import Any
 
 from dsh_lark.store.database import Database
 
 
-@dataclass(frozen=True, slots=True)
 class Facts:
-    _database: Database
+    def __init__(self, database: Database) -> None:
+        self._database = database
 
     async def get(self, name: str) -> Any:
         """None if there is no such fact."""

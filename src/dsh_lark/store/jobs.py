@@ -65,9 +65,8 @@ class Job:
     @classmethod
     def without_message(cls, key: str, to: Address, sender: str, text: str, kind: Kind = "message") -> "Job":
         message = Message("", to.scope.chat_id, sender, text, time.time(), to.scope.is_group)
-        return cls(
-            key, message, to, "running" if kind == "unprompted" else "queued", kind, is_turn=kind == "unprompted"
-        )
+        is_begun = kind == "unprompted"
+        return cls(key, message, to, "running" if is_begun else "queued", kind, is_turn=is_begun)
 
     @property
     def label(self) -> str:

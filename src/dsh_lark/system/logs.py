@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import structlog
+from structlog.stdlib import ProcessorFormatter
 
 from dsh_lark.core import texts
 from dsh_lark.core.redact import redact
@@ -26,33 +27,23 @@ class _PrivateFileHandler(RotatingFileHandler):
 
 
 def _render(_logger: object, _level: str, entry: structlog.typing.EventDict) -> str:
-    return json.dumps(
-        {key: value if isinstance(value, int | float) else redact(str(value)) for key, value in entry.items()},
-        ensure_ascii=False,
-    )
+    safe = {key: value if isinstance(value, int | float) else redact(str(value)) for key, value in entry.items()}
+    return json.dumps(safe, ensure_ascii=False)
 
 
 def configure(path: Path, *, echo: bool = True) -> None:
     """Logs to three files of 5 MB at most, and with `echo` to stderr too."""
     shared: list[Any] = [structlog.processors.add_log_level, structlog.processors.TimeStamper("iso")]
     structlog.configure(
-        processors=[*shared, structlog.stdlib.ProcessorFormatter.wrap_for_formatter],
+        processors=[*shared, ProcessorFormatter.wrap_for_formatter],
         logger_factory=structlog.stdlib.LoggerFactory(),
         cache_logger_on_first_use=True,
     )
-    formatter = structlog.stdlib.ProcessorFormatter(
-        foreign_pre_chain=shared,
-        processors=[
-            structlog.stdlib.ProcessorFormatter.remove_processors_meta,
-            structlog.processors.format_exc_info,
-            _render,
-        ],
-    )
+    last: list[Any] = [ProcessorFormatter.remove_processors_meta, structlog.processors.format_exc_info, _render]
+    formatter = ProcessorFormatter(foreign_pre_chain=shared, processors=last)
     private_dir(path.parent)
-    handlers: list[logging.Handler] = [
-        *[logging.StreamHandler()] * echo,
-        _PrivateFileHandler(path, maxBytes=5_000_000, backupCount=2),
-    ]
+    file = _PrivateFileHandler(path, maxBytes=5_000_000, backupCount=2)
+    handlers: list[logging.Handler] = [logging.StreamHandler(), file] if echo else [file]
     for handler in handlers:
         handler.setFormatter(formatter)
     # On a full disk, logging would otherwise print the unredacted record.

@@ -64,12 +64,8 @@ async def spawn(command: Command) -> AsyncIterator[Child]:
     """Leaving the block sends SIGTERM, then SIGKILL after the grace period, and kills what the child left behind."""
     tag = f"{command.owner}#{uuid.uuid4().hex}"
     try:
-        process = await anyio.open_process(
-            command.argv,
-            env={**command.env, OWNER_VARIABLE: tag},
-            cwd=private_dir(command.cwd),
-            start_new_session=True,
-        )
+        env = {**command.env, OWNER_VARIABLE: tag}
+        process = await anyio.open_process(command.argv, env=env, cwd=private_dir(command.cwd), start_new_session=True)
     except OSError as error:
         raise UserError(texts.CANNOT_START(program=command.argv[0], detail=error.strerror)) from error
     child = Child(process)

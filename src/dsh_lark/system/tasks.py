@@ -1,7 +1,8 @@
 """Work in the background: once, now and then, or again after a failure."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Coroutine
 from dataclasses import dataclass
+from typing import Any
 
 import anyio
 from anyio.abc import TaskGroup
@@ -26,7 +27,9 @@ class Background:
         self.group.start_soon(run)
 
 
-def periodic(failure: str, work: Task, interval: float, first_after: float = 0) -> Task:
+def periodic(
+    failure: str, work: Task, interval: float, first_after: float = 0
+) -> Callable[[], Coroutine[Any, Any, None]]:
     """A task that repeats `work` until it is cancelled, and logs a failed round as `failure`."""
 
     async def repeat() -> None:

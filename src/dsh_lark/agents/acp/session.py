@@ -1,6 +1,5 @@
 """One session of an ACP agent."""
 
-import base64
 import json
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
@@ -119,10 +118,7 @@ class AcpSession(Session):
 
     async def _converse(self, turn: Updates, prompt: Prompt) -> None:
         async def send(prompt: Prompt) -> Json:
-            images = [
-                {"type": "image", "data": base64.b64encode(image.data).decode(), "mimeType": image.media_type}
-                for image in prompt.images
-            ]
+            images = [{"type": "image", "data": one.encoded, "mimeType": one.media_type} for one in prompt.images]
             blocks = [{"type": "text", "text": prompt.text}, *images]
             return await self._agent.wire.request("session/prompt", sessionId=self.id, prompt=blocks)
 
@@ -181,7 +177,6 @@ class AcpSession(Session):
 
     async def _set(self, category: str, value: str) -> None:
         if (selector := option(self._config, category)) and selector["currentValue"] != value:
-            reply = await self._agent.wire.request(
-                "session/set_config_option", sessionId=self.id, configId=selector["id"], value=value
-            )
+            choice = {"configId": selector["id"], "value": value}
+            reply = await self._agent.wire.request("session/set_config_option", sessionId=self.id, **choice)
             self._config = reply["configOptions"]

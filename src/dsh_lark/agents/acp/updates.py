@@ -75,9 +75,8 @@ class Updates:
         call = self._calls[call_id] = self._merged(update)
         if is_new:
             yield from self._end_reply()
-            yield ev.ToolUse(
-                call_id, _name(call), translate.arguments(call.get("rawInput") or {"title": call.get("title")})
-            )
+            arguments = translate.arguments(call.get("rawInput") or {"title": call.get("title")})
+            yield ev.ToolUse(call_id, _name(call), arguments)
         if update.get("status") in ("completed", "failed"):
             output = "".join(_text(item["content"]) for item in call.get("content", ()) if item["type"] == "content")
             yield ev.ToolResult(call_id, update["status"] == "completed", output)

@@ -71,12 +71,9 @@ class HeadlessSession(Session):
             with anyio.CancelScope() as self._turn, TemporaryDirectory(dir=private_dir(self._launch.scratch)) as folder:
                 launch = replace(self._launch, scratch=Path(folder))
                 arguments = ["--json", *(["--session-id", self._dsh_id] if self._dsh_id else []), "-"]
-                command = await anyio.to_thread.run_sync(
-                    partial(launch.command, session=self.id),
-                    launch.profile or "headless",
-                    self._overlay(options),
-                    arguments,
-                )
+                profile, overlay = launch.profile or "headless", self._overlay(options)
+                build = partial(launch.command, profile, overlay, arguments, session=self.id)
+                command = await anyio.to_thread.run_sync(build)
                 async with spawn(command) as child:
                     ending = await self._follow(child, prompt.text)
                 self._host.emit(ending)
@@ -91,16 +88,13 @@ class HeadlessSession(Session):
         await self.stop()
 
     def _overlay(self, options: Options) -> list[Json]:
-        cwd = str(self._cwd)
+        cwd, mode = str(self._cwd), translate.PERMISSIONS[options.permission]
         return [
             *self._launch.model_rows(route=options.route),
             {"id": "credentials", "disabled": False},
             # Started in the workspace, dsh would read the `.env` there.
             {"id": "fs-sandbox", "config": {"cwd": cwd}},
-            {
-                "id": "sandbox-policy",
-                "config": {"mode": translate.PERMISSIONS[options.permission], "workspaceRoot": cwd},
-            },
+            {"id": "sandbox-policy", "config": {"mode": mode, "workspaceRoot": cwd}},
             # This one would store the first turn's permission in the session, for good.
             {"id": "permission", "disabled": True},
             # dsh takes a pair of braces for a variable.

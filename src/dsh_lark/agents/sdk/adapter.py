@@ -26,15 +26,11 @@ _UNUSED = (
     *("plugin-manager", "config-editor", "settings", "command-feedback", "otel", "session-telemetry-otel"),
 )
 _HEAP = {"NODE_OPTIONS": "--max-semi-space-size=16"}
-_OVERLAY: tuple[Json, ...] = (
-    *({"id": entry, "disabled": True} for entry in _UNUSED),
-    {
-        "insert": [
-            {"id": "tool-ask-user", "name": "@deepseek-ai/dsh-tool-ask-user"},
-            {"id": _COMPANION, "name": Path(__file__).with_name("companion.mjs").as_uri(), "inject": ["sdkAppStartup"]},
-        ]
-    },
-)
+_PLUGINS = [
+    {"id": "tool-ask-user", "name": "@deepseek-ai/dsh-tool-ask-user"},
+    {"id": _COMPANION, "name": Path(__file__).with_name("companion.mjs").as_uri(), "inject": ["sdkAppStartup"]},
+]
+_OVERLAY: tuple[Json, ...] = (*({"id": entry, "disabled": True} for entry in _UNUSED), {"insert": _PLUGINS})
 
 
 def create(_settings: Settings, launch: Launch, tools: Sequence[ToolSpec]) -> Adapter:
@@ -61,9 +57,8 @@ class SdkAdapter(Adapter):
         try:
             # Given up half-way, the session would stay open in dsh with nobody to close it.
             with anyio.CancelScope(shield=True):
-                opened = await peer.request(
-                    "open", sessionId=session_id, cwd=str(spec.cwd), source=spec.id, mark=spec.fork_mark
-                )
+                history = {"source": spec.id, "mark": spec.fork_mark}
+                opened = await peer.request("open", sessionId=session_id, cwd=str(spec.cwd), **history)
                 session.mark = opened.get("mark")
         except Refused as error:
             self._sessions.pop(session_id, None)

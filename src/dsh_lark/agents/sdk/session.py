@@ -1,6 +1,5 @@
 """One session inside the shared dsh."""
 
-import base64
 import uuid
 from collections.abc import Awaitable, Callable
 from dataclasses import asdict
@@ -87,7 +86,8 @@ class SdkSession(Session):
         return {"text": await self.host.call_tool(call.name, call.arguments)}
 
     async def _send(self, prompt: Prompt, **params: object) -> None:
-        for detail in (await self._request("prompt", **_content(prompt), **params))["refusedImages"]:
+        images = [{"data": image.encoded, "mediaType": image.media_type} for image in prompt.images]
+        for detail in (await self._request("prompt", text=prompt.text, images=images, **params))["refusedImages"]:
             self.host.emit(ev.Notice(texts.IMAGE_REFUSED(detail=detail.rstrip("."))))
 
     async def _request(self, method: str, **params: object) -> Json:
@@ -96,8 +96,3 @@ class SdkSession(Session):
 
 def _options(options: Options) -> Json:
     return {**asdict(options), "permission": translate.PERMISSIONS[options.permission]}
-
-
-def _content(prompt: Prompt) -> Json:
-    images = [{"data": base64.b64encode(image.data).decode(), "mediaType": image.media_type} for image in prompt.images]
-    return {"text": prompt.text, "images": images}

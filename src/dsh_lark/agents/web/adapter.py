@@ -59,9 +59,7 @@ class WebAdapter(Adapter):
 
     def __init__(self, settings: Settings, launch: Launch, tools: Sequence[ToolSpec]) -> None:
         self._settings, self._launch, self._tools = settings, launch, tools
-        self._supervisor: RuntimeSupervisor[Link] = (
-            RuntimeSupervisor(_PATIENCE_SECONDS) if settings.web_url else RuntimeSupervisor()
-        )
+        self._supervisor = RuntimeSupervisor[Link](_PATIENCE_SECONDS) if settings.web_url else RuntimeSupervisor[Link]()
         self._sessions: dict[str, WebSession] = {}
         self._connected_at = 0.0
         self._server: Server
@@ -104,15 +102,12 @@ class WebAdapter(Adapter):
 
     async def stored_sessions(self, cwd: Path) -> Sequence[StoredSession]:
         listed = await (await self._supervisor.ready()).call("session/list", _request={})
-        return [
-            StoredSession(
-                item["sessionId"],
-                item.get("projections", {}).get("values", {}).get("title") or "",
-                item["updatedAt"] / 1000,
-            )
-            for item in listed["items"]
-            if Path(item.get("cwd", "")) == cwd and not item["blank"] and item.get("origin") != "subagent"
-        ]
+        found = []
+        for item in listed["items"]:
+            if Path(item.get("cwd", "")) == cwd and not item["blank"] and item.get("origin") != "subagent":
+                title = item.get("projections", {}).get("values", {}).get("title") or ""
+                found.append(StoredSession(item["sessionId"], title, item["updatedAt"] / 1000))
+        return found
 
     async def _attach(self) -> None:
         try:

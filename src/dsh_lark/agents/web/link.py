@@ -62,10 +62,9 @@ class Link:
 
     async def call(self, method: str, **args: object) -> Any:
         body = {"type": "client-request", "rpcId": uuid.uuid4().hex, "method": method, "payload": {"args": args}}
+        url, headers = f"{self._base}/api/{method}", {"content-type": "application/json"}
         try:
-            response = await self._http.post(
-                f"{self._base}/api/{method}", content=json.dumps(body), headers={"content-type": "application/json"}
-            )
+            response = await self._http.post(url, content=json.dumps(body), headers=headers)
             result = response.raise_for_status().json()["result"]
         except httpx.HTTPError as error:
             raise unreachable(self._base, error) from error

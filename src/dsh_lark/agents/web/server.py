@@ -1,6 +1,5 @@
 """What we know of the server as a whole, across connections."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -54,7 +53,7 @@ class Server:
 
     async def background_work(self, root: str) -> list[tuple[str, Json]]:
         """The calls that would end a session's running subagents and jobs."""
-        helpers = list(self._helpers(root))
+        helpers = [child for child in self._running if child != root and self.root_of(child) == root]
         calls: list[tuple[str, Json]] = []
         for child in helpers:
             arguments = {"childSessionId": child, "parentSessionId": self._parents[child], "mode": "continuable"}
@@ -64,15 +63,10 @@ class Server:
             with suppress(UserError):
                 async with link.stream("job/list", request={"sessionId": owner}) as rows:
                     first = await anext(rows, None)
-                calls += [
-                    ("job/kill", {"request": {"sessionId": owner, "jobId": job["id"]}})
-                    for job in (first["jobs"] if first else ())
-                    if job["status"] in ("running", "stopping")
-                ]
+                for job in first["jobs"] if first else ():
+                    if job["status"] in ("running", "stopping"):
+                        calls.append(("job/kill", {"request": {"sessionId": owner, "jobId": job["id"]}}))
         return calls
-
-    def _helpers(self, root: str) -> Iterator[str]:
-        return (child for child in self._running if child != root and self.root_of(child) == root)
 
     def _note(self, summary: Json) -> None:
         if summary.get("origin") == "subagent":

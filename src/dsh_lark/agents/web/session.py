@@ -1,6 +1,5 @@
 """One session of a dsh web server. The browser may be using it too, and it outlives any one connection."""
 
-import base64
 import uuid
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
@@ -20,6 +19,7 @@ from dsh_lark.core.signal import Signal
 from dsh_lark.core.text import Text, UserError
 from dsh_lark.dsh import errors, texts, translate
 from dsh_lark.system.logs import contained
+from dsh_lark.system.tasks import Background
 
 _CALL_SECONDS = 10
 _SETTLE_SECONDS = 0.05
@@ -207,10 +207,7 @@ class WebSession(Session):
         request_id = f"{OURS}{uuid.uuid4()}"
 
         async def send(prompt: Prompt) -> None:
-            images = [
-                {"type": "image", "mediaType": image.media_type, "data": base64.b64encode(image.data).decode()}
-                for image in prompt.images
-            ]
+            images = [{"type": "image", "mediaType": one.media_type, "data": one.encoded} for one in prompt.images]
             content = [{"type": "text", "text": prompt.text}, *images]
             # Given up half-way, it could arrive after the stop that follows.
             with anyio.move_on_after(_CALL_SECONDS, shield=True):
@@ -253,8 +250,4 @@ class WebSession(Session):
         return await self._server.call(method, request={"sessionId": self.id, **request})
 
     def _later(self, work: Callable[[], Awaitable[object]]) -> None:
-        async def run() -> None:
-            with contained("web_call_failed"):
-                await work()
-
-        self._server.tasks.start_soon(run)
+        Background(self._server.tasks).spawn("web_call_failed", work)

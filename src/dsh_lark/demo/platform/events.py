@@ -84,9 +84,8 @@ class Events:
             for number, who in enumerate(mentions, 1)
         ]
         self._world.add_post(post, parent, in_thread)
-        if deliver and (
-            chat.mode == "p2p" or BOT_ID in mentions or "im:message.group_msg" not in self._world.missing_scopes
-        ):
+        hears_all = chat.mode == "p2p" or "im:message.group_msg" not in self._world.missing_scopes
+        if deliver and (hears_all or BOT_ID in mentions):
             self.deliver(post)
         return post
 
@@ -104,22 +103,16 @@ class Events:
 
     def recall(self, post: Post) -> None:
         post.recalled = True
-        self._tasks.start_soon(
-            self._insist, "im.message.recalled_v1", {"message_id": post.id, "chat_id": post.chat.id}, ""
-        )
+        event = {"message_id": post.id, "chat_id": post.chat.id}
+        self._tasks.start_soon(self._insist, "im.message.recalled_v1", event, "")
 
     async def click(self, post: Post, button: Json, sender: str, form: Json | None = None) -> Json | None:
         """Presses a button. Returns the bot's answer, or None if it gave none in time."""
-        action = {
-            "tag": "button",
-            "value": button["behaviors"][0]["value"],
-            **({"form_value": form} if form is not None else {}),
-        }
-        event = {
-            "operator": {"open_id": sender},
-            "action": action,
-            "context": {"open_message_id": post.id, "open_chat_id": post.chat.id},
-        }
+        action = {"tag": "button", "value": button["behaviors"][0]["value"]}
+        if form is not None:
+            action["form_value"] = form
+        context = {"open_message_id": post.id, "open_chat_id": post.chat.id}
+        event = {"operator": {"open_id": sender}, "action": action, "context": context}
         post.clicks_in_progress += 1
         try:
             ack = await self.push("card.action.trigger", event)
@@ -142,23 +135,15 @@ class Events:
         if not self.sockets:
             return None
         socket, frame_id = random.choice(self.sockets), new_id("frame")
-        header = {
-            "event_id": event_id or new_id("event"),
-            "event_type": event_type,
-            "create_time": str(int(time.time() * 1000)),
-        }
+        now = str(int(time.time() * 1000))
+        header = {"event_id": event_id or new_id("event"), "event_type": event_type, "create_time": now}
         payload = json.dumps({"schema": "2.0", "header": header, "event": event}).encode()
         parts = [payload[start : start + _FRAGMENT_BYTES] for start in range(0, len(payload), _FRAGMENT_BYTES)]
         self._acks[frame_id] = None
         for index, part in enumerate(parts if socket not in self._deaf else ()):
             frame = self._frame(SeqID=0, LogID=0, service=7, method=1, payload=part)
-            for key, value in {
-                "type": "event",
-                "message_id": frame_id,
-                "trace_id": frame_id,
-                "sum": len(parts),
-                "seq": index,
-            }.items():
+            headers = {"type": "event", "message_id": frame_id, "trace_id": frame_id, "sum": len(parts), "seq": index}
+            for key, value in headers.items():
                 frame.headers.add(key=key, value=str(value))
             with suppress(ConnectionError):
                 await socket.send_bytes(frame.SerializeToString())

@@ -92,10 +92,7 @@ class Im:
         if kind == "interactive" and post.content.get("type") == "card":
             post.entity = self._world.entities.get(post.content["data"]["card_id"])
             if not post.entity or post.entity.post:
-                raise Refusal(
-                    230099,
-                    "Failed to create card content, ext=ErrCode: 200780; ErrMsg: card binding biz count over limit",
-                )
+                raise _card_refusal(200780, "card binding biz count over limit")
         elif kind == "interactive":
             _check_inside_message(post.content)
         elif kind in ("file", "image") and post.content.get(f"{kind}_key") not in self._world.files:
@@ -170,17 +167,14 @@ class Im:
         return {"name": chat.name, "chat_mode": chat.mode}
 
     def _members(self, call: Call) -> Json:
-        return {
-            "items": [{"member_id": key, "name": name} for key, name in self._chat(call.ids[0]).members.items()],
-            "has_more": False,
-        }
+        members = self._chat(call.ids[0]).members
+        return {"items": [{"member_id": key, "name": name} for key, name in members.items()], "has_more": False}
 
     def _create_chat(self, call: Call) -> Json:
         once = call.query.get("uuid") or new_id("once")
         if once not in self._by_uuid:
-            chat = self._world.add_chat(
-                "group", {key: key for key in call.body.get("user_id_list", ())}, call.body["name"]
-            )
+            members = {key: key for key in call.body.get("user_id_list", ())}
+            chat = self._world.add_chat("group", members, call.body["name"])
             self._by_uuid[once] = {"chat_id": chat.id, "name": chat.name}
         return self._by_uuid[once]
 
@@ -220,6 +214,8 @@ def _check_inside_message(card: Json) -> None:
     try:
         check_card(card)
     except Refusal as refusal:
-        raise Refusal(
-            230099, f"Failed to create card content, ext=ErrCode: {refusal.code}; ErrMsg: {refusal.message}"
-        ) from None
+        raise _card_refusal(refusal.code, refusal.message) from None
+
+
+def _card_refusal(code: int, message: str) -> Refusal:
+    return Refusal(230099, f"Failed to create card content, ext=ErrCode: {code}; ErrMsg: {message}")

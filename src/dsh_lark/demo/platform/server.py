@@ -80,9 +80,8 @@ class StandInPlatform:
         routes = {**Im(self.world).routes(), **CardKit(self.world).routes(), "GET /bot/v3/info": ("", lambda _call: {})}
         for route, (scope, handler) in routes.items():
             method, path = route.split()
-            app.router.add_route(
-                method, "/open-apis" + path.format("{first}", "{second}"), partial(self._api, route, scope, handler)
-            )
+            pattern = "/open-apis" + path.format("{first}", "{second}")
+            app.router.add_route(method, pattern, partial(self._api, route, scope, handler))
         return app
 
     async def _endpoint(self, request: web.Request) -> web.Response:
@@ -95,12 +94,8 @@ class StandInPlatform:
         self.events.tickets.add(ticket := new_id("ticket"))
         query = f"device_id=1&service_id=7&access_key={new_id('key')}&ticket={ticket}"
         url = f"ws{self.url.removeprefix('http')}/ws?{query}"
-        config = {
-            "PingInterval": self.ping_interval,
-            "ReconnectInterval": 90,
-            "ReconnectNonce": 25,
-            "ReconnectCount": -1,
-        }
+        reconnecting = {"ReconnectInterval": 90, "ReconnectNonce": 25, "ReconnectCount": -1}
+        config = {"PingInterval": self.ping_interval, **reconnecting}
         return web.json_response({"code": 0, "msg": "", "data": {"URL": url, "ClientConfig": config}})
 
     async def _token(self, request: web.Request) -> web.Response:
@@ -114,13 +109,10 @@ class StandInPlatform:
     async def _register(self, request: web.Request) -> web.Response:
         if not self.scanner:
             return web.json_response({"error": "access_denied"})
+        link = f"{self.url}/scan?user_code=1"
         replies: dict[object, Json] = {
             "init": {"supported_auth_methods": ["client_secret"]},
-            "begin": {
-                "device_code": "code",
-                "verification_uri_complete": f"{self.url}/scan?user_code=1",
-                "interval": 0,
-            },
+            "begin": {"device_code": "code", "verification_uri_complete": link, "interval": 0},
             "poll": {"client_id": self.app_id, "client_secret": self.app_secret, "user_info": self.scanner},
         }
         return web.json_response(replies[(await request.post())["action"]])
@@ -148,9 +140,8 @@ class StandInPlatform:
         except Refusal as refusal:
             call.code = refusal.code
             call.injected = bool(fault) or refusal.code == 200810 or "action is lock" in refusal.message
-            response = web.json_response(
-                {"code": refusal.code, "msg": refusal.message}, status=refusal.status, headers=refusal.headers
-            )
+            failure = {"code": refusal.code, "msg": refusal.message}
+            response = web.json_response(failure, status=refusal.status, headers=refusal.headers)
         self.world.changed.notify()
         if self.latency:
             await anyio.sleep(self.latency / 2)

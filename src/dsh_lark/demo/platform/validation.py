@@ -35,16 +35,8 @@ _PROPERTIES = {
     }.items()
 }
 _CONFIG = {
-    "streaming_mode",
-    "streaming_config",
-    "summary",
-    "locales",
-    "enable_forward",
-    "enable_forward_interaction",
-    "update_multi",
-    "width_mode",
-    "use_custom_translation",
-    "style",
+    *("streaming_mode", "streaming_config", "update_multi", "enable_forward", "enable_forward_interaction"),
+    *("summary", "locales", "use_custom_translation", "width_mode", "style"),
 }
 _CONTAINERS = {"collapsible_panel", "column_set", "form"}
 _INTERACTIVE = {"button", "input", "select_static", "multi_select_static", "checker"}
@@ -67,9 +59,8 @@ def walk(node: object, parents: tuple[str, ...] = ()) -> Iterator[tuple[Json, tu
         if "tag" in node:
             yield node, parents
             parents = (*parents, node["tag"])
-        yield from walk(
-            [value for key, value in node.items() if key not in ("behaviors", "chart_spec", "rows")], parents
-        )
+        children = [value for key, value in node.items() if key not in ("behaviors", "chart_spec", "rows")]
+        yield from walk(children, parents)
 
 
 def check_card(card: Card) -> None:

@@ -76,15 +76,10 @@ class Post:
     def item(self, upper: str = "") -> Json:
         """The post as the message API returns it."""
         is_bot = self.sender == BOT_ID
-        optional = {
-            "parent_id": self.parent_id,
-            "root_id": self.parent_id,
-            "thread_id": self.thread_id,
-            "upper_message_id": upper,
-        }
-        content = (
-            "Merged and Forwarded Message" if self.kind == "merge_forward" else json.dumps(self.card or self.content)
-        )
+        parents = {"parent_id": self.parent_id, "root_id": self.parent_id, "upper_message_id": upper}
+        optional = {**parents, "thread_id": self.thread_id}
+        is_forward = self.kind == "merge_forward"
+        content = "Merged and Forwarded Message" if is_forward else json.dumps(self.card or self.content)
         return {
             "message_id": self.id,
             "chat_id": self.chat.id,
@@ -131,11 +126,8 @@ class World:
             if in_thread and not parent.thread_id:
                 parent.thread_id = new_id("omt")
             post.thread_id = parent.thread_id
-            post.parent_id = (
-                next(other.id for other in post.chat.posts if other.thread_id == post.thread_id)
-                if post.thread_id
-                else parent.id
-            )
+            thread = (other.id for other in post.chat.posts if other.thread_id == post.thread_id)
+            post.parent_id = next(thread) if post.thread_id else parent.id
         elif post.chat.mode == "topic":
             post.thread_id = new_id("omt")
         self.posts[post.id] = post

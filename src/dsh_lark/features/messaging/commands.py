@@ -96,7 +96,7 @@ class Messaging:
         question = Question("question", arguments.question, arguments.header, options=options, multiple=multiple)
         if not (answers := await caller.ask([question])):
             raise UserError(texts.NOT_ANSWERED)
-        return "\n".join(filter(None, (*answers[0].selected, answers[0].custom)))
+        return "\n".join(answers[0].words)
 
     async def send_file(self, caller: Caller, arguments: SendFile) -> str:
         path = caller.directory / arguments.path
