@@ -3,7 +3,6 @@
 import re
 import time
 import uuid
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 import anyio
@@ -168,11 +167,14 @@ class Intake:
             self.chats.submit(job, steer=True)
 
     async def _command(self, job: Job, person: Person, placed: anyio.Event) -> None:
+        async def let_others_pass() -> None:
+            with anyio.move_on_after(_COMMAND_HOLDS_LANE):
+                await placed.wait()
+            placed.set()
+
         await self.store.ledger.start(job)
-        async with anyio.create_task_group() as timer:
-            timer.start_soon(_after, _COMMAND_HOLDS_LANE, placed.set)
-            reply = await self._run(Request(job.id, job.message.text, person, job.to, job.message))
-            timer.cancel_scope.cancel()
+        self.background.group.start_soon(let_others_pass)
+        reply = await self._run(Request(job.id, job.message.text, person, job.to, job.message))
         placed.set()
         await self._end(job, "command", reply)
 
@@ -208,8 +210,3 @@ class Intake:
 
 def _has_words(message: Message) -> bool:
     return bool(_ATTACHMENT_MARK.sub("", message.text).strip())
-
-
-async def _after(seconds: float, action: Callable[[], None]) -> None:
-    await anyio.sleep(seconds)
-    action()

@@ -66,16 +66,16 @@ class Recovery:
                     return
 
     async def _fill_gap(self) -> None:
-        store = self.store
         if not (heard_until := await self._note_gap(self.connection.heard_until)):
             return
         start = max(heard_until - _GAP_MARGIN, time.time() - 7 * DAY)
-        active = await store.ledger.active_addresses(heard_until - limits.CATCH_UP_DAYS * DAY, limits.CATCH_UP_SCOPES)
+        used_since = heard_until - limits.CATCH_UP_DAYS * DAY
+        active = await self.store.ledger.active_addresses(used_since, limits.CATCH_UP_SCOPES)
         # A new topic shows only in its chat's list, and a reply only in its thread's.
         for place in dict.fromkeys(place for to in active for place in (to.scope.chat, replace(to.scope, member=""))):
             for message in await self._missed(place, start):
                 await self.intake.message(message)
-        await store.facts.set(_GAP_FACT, None)
+        await self.store.facts.set(_GAP_FACT, None)
 
     async def _note_gap(self, heard_until: float) -> float:
         """The gap stays on disk until it is filled, since messages that arrive meanwhile would hide it."""

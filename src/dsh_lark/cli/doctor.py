@@ -99,10 +99,8 @@ class Doctor:
                 tasks.cancel_scope.cancel()
             for sessions in launch.home.glob(f"sessions/*{launch.scratch.name}*"):
                 shutil.rmtree(sessions, ignore_errors=True)
-        return [
-            Finding("adapter", "ok", texts.ADAPTER_OK(name=settings.adapter)),
-            Finding("model", "fail" if problem else "ok", problem or texts.MODEL_OK),
-        ]
+        model = Finding("model", "fail" if problem else "ok", problem or texts.MODEL_OK)
+        return [Finding("adapter", "ok", texts.ADAPTER_OK(name=settings.adapter)), model]
 
     async def _sandbox(self) -> list[Finding]:
         return [await anyio.to_thread.run_sync(check_sandbox, self._settings)]

@@ -32,11 +32,8 @@ def to_keep(settings: Settings) -> dict[str, str]:
         profile.get("tenant"),
         profile["workspaces"].get("default"),
     ]
-    return {
-        name: value
-        for name, value in os.environ.items()
-        if _MATTERS.fullmatch(name) and value and not all(part.strip() in stored for part in value.split(","))
-    }
+    given = {name: value for name, value in os.environ.items() if _MATTERS.fullmatch(name) and value}
+    return {name: value for name, value in given.items() if any(one.strip() not in stored for one in value.split(","))}
 
 
 def keep(settings: Settings, variables: dict[str, str]) -> None:

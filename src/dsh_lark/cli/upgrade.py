@@ -96,11 +96,9 @@ class Upgrade:
             self._control.restart_daemon_alone()
 
     def _failures(self) -> dict[str, Text]:
-        return {
-            check["name"]: translated(**check["detail"])
-            for check in anyio.run(examine, self._settings.flags)
-            if check["status"] == "fail" and check["name"] not in _OF_THE_OLD_PROCESSES
-        }
+        checks = anyio.run(examine, self._settings.flags)
+        failed = (check for check in checks if check["status"] == "fail" and check["name"] not in _OF_THE_OLD_PROCESSES)
+        return {check["name"]: translated(**check["detail"]) for check in failed}
 
     def _confirm(self, question: Text) -> None:
         if self._yes:

@@ -15,6 +15,7 @@ from dsh_lark.core.events import AgentEvent, ToolUse
 from dsh_lark.core.text import Text, UserError
 
 PermissionMode = Literal["read-only", "workspace-write", "full"]
+SessionProblem = Literal["missing", "corrupt", "occupied", "newer"]
 
 
 class Capability(StrEnum):
@@ -159,9 +160,7 @@ class ToolSpec:
 class SessionUnusable(UserError):
     """A stored session cannot be resumed."""
 
-    def __init__(
-        self, problem: Literal["missing", "corrupt", "occupied", "newer"], text: Text, stored_as: str = ""
-    ) -> None:
+    def __init__(self, problem: SessionProblem, text: Text, stored_as: str = "") -> None:
         """`stored_as` is dsh's id for the session, where that differs from the adapter's."""
         super().__init__(text)
         self.problem, self.stored_as = problem, stored_as

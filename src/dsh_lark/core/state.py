@@ -81,22 +81,16 @@ def _changes(state: RunState, event: ev.AgentEvent) -> dict[str, Any]:
             kept = redact(thinking)[-KEPT_THINKING:] if len(thinking) > 2 * KEPT_THINKING else thinking
             return {"thinking": kept, "retry": None}
         case ev.ToolUse():
-            return {
-                "steps": (*state.steps, Step(event.id, event.name, _detail(event)))[-KEPT_STEPS:],
-                "step_count": state.step_count + 1,
-                "running_tools": state.running_tools | {event.id},
-                "retry": None,
-            }
+            steps = (*state.steps, Step(event.id, event.name, _detail(event)))[-KEPT_STEPS:]
+            running = state.running_tools | {event.id}
+            return {"steps": steps, "step_count": state.step_count + 1, "running_tools": running, "retry": None}
         case ev.ToolResult(call_id, ok, output):
             result: dict[str, Any] = {"status": "ok" if ok else "failed", "output": one_line(output, _STEP_TEXT)}
             steps = tuple(replace(step, **result) if step.id == call_id else step for step in state.steps)
             return {"steps": steps, "running_tools": state.running_tools - {call_id}}
         case ev.Usage(used, produced):
-            return {
-                "input_tokens": state.input_tokens + used,
-                "output_tokens": state.output_tokens + produced,
-                "context_tokens": used + produced,
-            }
+            totals = {"input_tokens": state.input_tokens + used, "output_tokens": state.output_tokens + produced}
+            return {**totals, "context_tokens": used + produced}
         case ev.TurnStarted():
             return {"turn_started": True}
         case ev.Activity():

@@ -74,9 +74,8 @@ async def _serve(options: Options) -> None:
         rig = Rig(stack.enter_context(_scratch()), platform, Tour(options.locale))
         await stack.enter_async_context(rig.model.serve())
         options.tell(texts.STARTING(folder=rig.folder))
-        environment = rig.environment(
-            admins=OWNER, allowed_chats=group.id, locale=options.locale, proxy="off", stop_grace_ms=1000
-        )
+        settings = {"locale": options.locale, "proxy": "off", "stop_grace_ms": 1000}
+        environment = rig.environment(admins=OWNER, allowed_chats=group.id, **settings)
         # dsh unpacks libraries into the temporary folder, and leaves them there.
         environment |= dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(private_dir(rig.folder / "tmp")))
         await project.create(rig, environment)

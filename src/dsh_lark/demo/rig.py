@@ -55,9 +55,6 @@ class Rig:
             "monthly_quota": 0,
             **settings,
         }
-        named = {
-            name if name.isupper() else f"DSH_LARK_{name.upper()}": str(value)
-            for name, value in chosen.items()
-            if value is not None
-        }
+        given = {name: str(value) for name, value in chosen.items() if value is not None}
+        named = {name if name.isupper() else f"DSH_LARK_{name.upper()}": value for name, value in given.items()}
         return {**{name: os.environ[name] for name in _INHERITED if name in os.environ}, **named}

@@ -71,29 +71,19 @@ def _unscripted(say: Say, _request: Request) -> list[Step]:
 def _explain(say: Say, request: Request) -> list[Step]:
     is_fixed = project.RIGHT in "".join(request.tool_results[-1:])
     finding = texts.BUG_GONE if is_fixed else texts.BUG_FOUND(wrong=project.WRONG)
-    return [
-        replace(call("read", file_path=project.MODULE), thinking=say(texts.EXPLAIN_THOUGHT)),
-        _streamed(say(texts.EXPLAINED(finding=finding))),
-    ]
+    read = replace(call("read", file_path=project.MODULE), thinking=say(texts.EXPLAIN_THOUGHT))
+    return [read, _streamed(say(texts.EXPLAINED(finding=finding)))]
 
 
 def _fix(say: Say, _request: Request) -> list[Step]:
-    return [
-        call("read", file_path=project.MODULE),
-        call("edit", file_path=project.MODULE, old_string=project.WRONG, new_string=project.RIGHT),
-        _streamed(say(texts.FIXED)),
-    ]
+    edit = call("edit", file_path=project.MODULE, old_string=project.WRONG, new_string=project.RIGHT)
+    return [call("read", file_path=project.MODULE), edit, _streamed(say(texts.FIXED))]
 
 
 def _publish(say: Say, request: Request) -> list[Step]:
     shell = "bash" if any(tool["name"] == "bash" for tool in request.body.get("tools", ())) else "pwsh"
-    copy = call(
-        shell,
-        command=f'cp {project.MODULE} "$HOME/"',
-        description=say(texts.PUBLISH),
-        sandbox_permissions="danger-full-access",
-        justification=say(texts.PUBLISH_REASON),
-    )
+    escalation = {"sandbox_permissions": "danger-full-access", "justification": say(texts.PUBLISH_REASON)}
+    copy = call(shell, command=f'cp {project.MODULE} "$HOME/"', description=say(texts.PUBLISH), **escalation)
     return [copy, _streamed(say(texts.PUBLISHED))]
 
 

@@ -1,14 +1,11 @@
 """dsh's errors, converted to ours. Many have no code, so every phrase that identifies one is matched here."""
 
-from typing import Literal
-
-from dsh_lark.core.agent import SessionUnusable
+from dsh_lark.core.agent import SessionProblem, SessionUnusable
 from dsh_lark.core.redact import redact
 from dsh_lark.core.text import Text, UserError, clip
 from dsh_lark.dsh import texts
 
-_Problem = Literal["missing", "corrupt", "occupied", "newer"]
-_SESSION_PROBLEMS: dict[_Problem, tuple[str, ...]] = {
+_SESSION_PROBLEMS: dict[SessionProblem, tuple[str, ...]] = {
     "occupied": ("already owned by an active write handle",),
     "newer": ("uses log format", "unknown to this harness"),
     "corrupt": ("is corrupt",),
@@ -32,7 +29,7 @@ def session_error(detail: str) -> UserError:
     return UserError(failure("SESSION", detail))
 
 
-def unusable(problem: _Problem, stored_as: str = "") -> SessionUnusable:
+def unusable(problem: SessionProblem, stored_as: str = "") -> SessionUnusable:
     return SessionUnusable(problem, texts.SESSION_PROBLEMS[problem], stored_as)
 
 

@@ -8,6 +8,7 @@ from dsh_lark.core.events import Preparing
 from dsh_lark.core.signal import Signal
 from dsh_lark.core.text import Text
 
+Limit = Callable[[], Awaitable[int]]
 _RECHECK_SECONDS = 1
 """A limit can be raised during the wait."""
 
@@ -21,9 +22,7 @@ class Claims:
         return [turn for turn, claimed in self._claims.items() if claimed == key]
 
     @asynccontextmanager
-    async def taken(
-        self, turn: Turn, key: Hashable, limit: Callable[[], Awaitable[int]], why: Text
-    ) -> AsyncIterator[None]:
+    async def taken(self, turn: Turn, key: Hashable, limit: Limit, why: Text) -> AsyncIterator[None]:
         """The block begins once fewer than `limit` claims are ahead of this one. Until then the card says `why`."""
         self._claims[turn] = key
         try:

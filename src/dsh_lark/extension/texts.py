@@ -50,3 +50,10 @@ LOOK_AGAIN = Text(
     "**Nothing was done yet.** That code is wrong or things have changed since, so look again and confirm.",
 )
 NONE = Text("无", "none")
+
+# The titles in help that several features share.
+CONVERSATION = Text("对话", "Conversation")
+SUPERVISION = Text("监督", "Supervision")
+REVIEW = Text("审阅与交付", "Review and ship")
+SESSIONS = Text("会话", "Sessions")
+STATUS = Text("状态与用量", "Status and usage")

@@ -84,9 +84,8 @@ class Api:
             with attempt, _network():
                 await self.pacer.admit(route, chat, card)
                 fields = body() if callable(body) else body
-                content: dict[str, Any] = (
-                    {"data": fields, "files": {upload[0]: upload[1:]}, "timeout": 120} if upload else {"json": fields}
-                )
+                form = {"data": fields, "files": {upload[0]: upload[1:]}, "timeout": 120} if upload else None
+                content: Json = form or {"json": fields}
                 request = await self._request(route, ids, params=query, **content)
                 reply = self._read(route, await self.http.send(request))
         self.calls += 1

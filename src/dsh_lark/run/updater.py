@@ -93,6 +93,5 @@ def _only_new_answer(old: Card, new: Card) -> str:
     changed = [(was, now) for was, now in zip(before, after, strict=False) if was != now]
     if len(before) != len(after) or len(changed) != 1:
         return ""
-    return (
-        str(changed[0][1]["content"]) if all(part.get("element_id") == cards.ANSWER_ID for part in changed[0]) else ""
-    )
+    is_answer = all(part.get("element_id") == cards.ANSWER_ID for part in changed[0])
+    return str(changed[0][1]["content"]) if is_answer else ""

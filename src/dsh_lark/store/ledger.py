@@ -231,11 +231,7 @@ def _address(row: sqlite3.Row) -> Address:
 def _job(row: sqlite3.Row) -> Job:
     message = json.loads(row["message"])
     message["attachments"] = tuple(Attachment(**attachment) for attachment in message["attachments"])
-    return Job(
-        message=Message(**message),
-        to=_address(row),
-        is_turn=bool(row["is_turn"]),
-        archived=bool(row["archived"]),
-        reason=translated(**json.loads(row["reason"])) if row["reason"] else None,
-        **{name: row[name] for name in _STORED_AS_IS},
-    )
+    reason = translated(**json.loads(row["reason"])) if row["reason"] else None
+    flags: Json = {"is_turn": bool(row["is_turn"]), "archived": bool(row["archived"])}
+    plain = {name: row[name] for name in _STORED_AS_IS}
+    return Job(message=Message(**message), to=_address(row), reason=reason, **flags, **plain)

@@ -68,11 +68,9 @@ class ToolServer:
         match method:
             case "initialize":
                 wanted = params.get("protocolVersion")
-                return {
-                    "protocolVersion": wanted if wanted in _VERSIONS else _VERSIONS[0],
-                    "capabilities": {"tools": {}},
-                    "serverInfo": {"name": "dsh-lark", "version": __version__},
-                }
+                version = wanted if wanted in _VERSIONS else _VERSIONS[0]
+                server = {"name": "dsh-lark", "version": __version__}
+                return {"protocolVersion": version, "capabilities": {"tools": {}}, "serverInfo": server}
             case "ping":
                 return {}
             case "tools/list":

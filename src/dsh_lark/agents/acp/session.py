@@ -134,11 +134,8 @@ class AcpSession(Session):
     async def _follow_unprompted(self, turn: Updates) -> None:
         """Ends a turn that the agent began, once nothing follows a reply. ACP marks only a prompted turn's end."""
         while turn is self._turn and not (self._muted or self._failure):
-            heard = self._heard
-            if not await self._changed.until(
-                lambda: self._heard != heard or self._muted or self._failure,  # noqa: B023
-                _QUIET_SECONDS if turn.has_answered else None,
-            ):
+            heard, quiet = self._heard, _QUIET_SECONDS if turn.has_answered else None
+            if not await self._changed.until(lambda: self._heard != heard or self._muted or self._failure, quiet):  # noqa: B023
                 break
         self._end(turn, self._failure or ev.Ended("done"))
 

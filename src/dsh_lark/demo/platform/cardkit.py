@@ -69,8 +69,7 @@ class CardKit:
         check_card(card)
         self._world.audit(card)
         entity.card = card
+        streams = card.get("config", {}).get("streaming_mode")
         # Whether switching it on again restarts the ten minutes is unknown, so here it does not.
-        entity.streaming_since = (
-            (entity.streaming_since or time.monotonic()) if card.get("config", {}).get("streaming_mode") else None
-        )
+        entity.streaming_since = (entity.streaming_since or time.monotonic()) if streams else None
         return {}

@@ -14,7 +14,7 @@ from dsh_lark.dsh.sandbox import try_sandbox
 from dsh_lark.dsh.texts import SANDBOX_UNKNOWN
 from dsh_lark.extension import ADMIN, MEMBER, USER, Call, Chats, Command, Feature, Reply, StatusLine, unconfirmed
 from dsh_lark.extension.cards import ShowPerson, moment, outcome, post_with_people
-from dsh_lark.extension.sections import SUPERVISION
+from dsh_lark.extension.texts import SUPERVISION
 from dsh_lark.features.approvals import texts
 from dsh_lark.run import texts as run_texts
 from dsh_lark.run.broker import BROWSER, COMMAND, Broker

@@ -54,9 +54,9 @@ class Archiver:
         await self.tidy(self.folder(scope))
 
     async def tidy(self, folder: ArchiveFolder) -> int:
-        settings = self.settings
+        limits = self.settings.archive_max, self.settings.archive_max_age_days
         async with self._writing:
-            return await anyio.to_thread.run_sync(folder.tidy, settings.archive_max, settings.archive_max_age_days)
+            return await anyio.to_thread.run_sync(folder.tidy, *limits)
 
     @asynccontextmanager
     async def step(self, turn: Turn) -> AsyncIterator[None]:

@@ -80,12 +80,9 @@ class Browser:
         workspace = await call.workspace()
         current = await self.sessions.current(call.scope, workspace)
         theirs = await self.sessions.of_others(call.scope)
-        found = [
-            (session, cwd)
-            for cwd in {workspace, current.cwd if current else workspace}
-            for session in await self.adapter.stored_sessions(cwd)
-            if session.id not in theirs
-        ]
+        found = []
+        for cwd in {workspace, current.cwd if current else workspace}:
+            found += [(session, cwd) for session in await self.adapter.stored_sessions(cwd) if session.id not in theirs]
         return sorted(found, key=lambda item: -item[0].updated_at)
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from dsh_lark.core.text import duration
 from dsh_lark.extension import MEMBER, USER, Call, Chats, Command, Feature, Reply
-from dsh_lark.extension.sections import CONVERSATION
+from dsh_lark.extension.texts import CONVERSATION
 from dsh_lark.features.conversation import texts
 from dsh_lark.store import Sessions
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from dsh_lark.core.agent import Capability
 from dsh_lark.core.text import fold
 from dsh_lark.extension import USER, Call, Chats, Command, Feature, Reply
-from dsh_lark.extension.sections import STATUS
+from dsh_lark.extension.texts import STATUS
 from dsh_lark.features.goals import texts
 
 

@@ -8,7 +8,7 @@ from dsh_lark.core.chat import Json
 from dsh_lark.core.text import UserError, clip, fold, join
 from dsh_lark.extension import MEMBER, Call, Command, Feature, Reply
 from dsh_lark.extension.catalogue import Catalogue, refusal
-from dsh_lark.extension.sections import CONVERSATION
+from dsh_lark.extension.texts import CONVERSATION
 from dsh_lark.features.help_pages import texts
 from dsh_lark.features.help_pages.panel import SlashPanel, entries
 

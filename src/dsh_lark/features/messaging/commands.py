@@ -18,7 +18,7 @@ from dsh_lark.core.redact import redact
 from dsh_lark.core.text import UserError, clip, join, verbatim
 from dsh_lark.extension import ADMIN, MEMBER, Call, Command, Feature, Reply
 from dsh_lark.extension import texts as shared_texts
-from dsh_lark.extension.sections import SUPERVISION
+from dsh_lark.extension.texts import SUPERVISION
 from dsh_lark.extension.tool import Arguments, Caller, Tool
 from dsh_lark.features.messaging import texts
 from dsh_lark.lark.client import FILE_LIMIT, Lark

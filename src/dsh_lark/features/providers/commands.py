@@ -1,4 +1,4 @@
-"""Adding, changing and removing providers and their models."""
+"""Adding, changing and removing providers, their models and their keys."""
 
 import re
 import unicodedata
@@ -9,7 +9,8 @@ from typing import get_args
 import anyio
 
 from dsh_lark.cards import kit
-from dsh_lark.config.providers import BUILT_IN, ModelEntry, Protocol, Provider, clean_key, key_sources, provider_id
+from dsh_lark.config import providers as stored
+from dsh_lark.config.providers import BUILT_IN, ModelEntry, Protocol, Provider, clean_key, provider_id
 from dsh_lark.core.agent import Adapter, Capability
 from dsh_lark.core.text import UserError, clip, fold, join
 from dsh_lark.extension import ADMIN, USER, Call, Command, Feature, Reply
@@ -20,7 +21,6 @@ from dsh_lark.features.models import match
 from dsh_lark.features.providers import forms, texts
 from dsh_lark.features.providers.endpoints import KeyRejected, normalise_url
 from dsh_lark.features.providers.forms import form_key, model_id
-from dsh_lark.features.providers.keys import KeyCommands
 from dsh_lark.features.providers.registry import BUILT_IN_MODEL, Registry
 
 _PROTOCOLS: tuple[Protocol, ...] = get_args(Protocol)
@@ -35,7 +35,6 @@ class Providers:
     adapter: Adapter
 
     def feature(self) -> Feature:
-        keys = KeyCommands(self.registry)
         direct = partial(Command, direct_only=True)
         takes_key, wizard_step = partial(direct, secret=True), partial(direct, hidden=True)
         commands = [
@@ -47,25 +46,21 @@ class Providers:
             wizard_step("provider finish", ADMIN, self.finish, texts.HELP_STEP, "<N> <id> <protocol> <url> [models]"),
             direct("model add", ADMIN, self.add_model, texts.HELP_ADD_MODEL, "<provider/id>", options=_MODEL_OPTIONS),
             Command("model remove", ADMIN, self.remove_model, texts.HELP_REMOVE_MODEL, "<model>"),
-            takes_key("key set", ADMIN, keys.set_key, texts.HELP_SET_KEY, "[provider] [key…]"),
-            wizard_step("key enter", ADMIN, keys.enter_key, texts.HELP_STEP, "<N> <provider>"),
-            Command("key remove", ADMIN, keys.remove_key, texts.HELP_REMOVE_KEY, "<provider>", secret=True),
-            Command("key list", USER, keys.list_keys, texts.HELP_LIST_KEYS, secret=True),
+            takes_key("key set", ADMIN, self.set_key, texts.HELP_SET_KEY, "[provider] [key…]"),
+            wizard_step("key enter", ADMIN, self.enter_key, texts.HELP_STEP, "<N> <provider>"),
+            Command("key remove", ADMIN, self.remove_key, texts.HELP_REMOVE_KEY, "<provider>", secret=True),
+            Command("key list", USER, self.list_keys, texts.HELP_LIST_KEYS, secret=True),
         ]
         return Feature(texts.SECTION, commands)
 
     async def list_providers(self, call: Call) -> Reply:
-        sources = await anyio.to_thread.run_sync(key_sources, call.settings)
-        lines = [
-            texts.PROVIDER_LINE(
-                id=name,
-                protocol=provider.protocol,
-                url=clip(provider.base_url, 100) or texts.DSH_ADDRESS,
-                models=clip(", ".join(provider.models), 100) or texts.DSH_MODELS,
-                key=sources[name],
-            )
-            for name, provider in (await self.registry.providers()).items()
-        ]
+        sources = await anyio.to_thread.run_sync(stored.key_sources, call.settings)
+        lines = []
+        for name, provider in (await self.registry.providers()).items():
+            url = clip(provider.base_url, 100) or texts.DSH_ADDRESS
+            models = clip(", ".join(provider.models), 100) or texts.DSH_MODELS
+            line = texts.PROVIDER_LINE(id=name, protocol=provider.protocol, url=url, models=models, key=sources[name])
+            lines.append(line)
         add_one = kit.button(texts.ADD, "/provider add") if call.person.level is ADMIN else None
         return kit.card(kit.markdown(join("\n\n", lines)), add_one, kit.note(texts.LIST_HINT), title=texts.SECTION)
 
@@ -121,12 +116,8 @@ class Providers:
         model, options = model_id(model or typed), call.options
         if name == BUILT_IN and options:
             raise UserError(texts.BUILT_IN_OPTIONS)
-        entry = ModelEntry(
-            images="images" in options,
-            reasoning="reasoning" in options,
-            context=_tokens(options.get("context")),
-            max_tokens=_tokens(options.get("max-tokens")),
-        )
+        sizes = {"context": _tokens(options.get("context")), "max_tokens": _tokens(options.get("max-tokens"))}
+        entry = ModelEntry(images="images" in options, reasoning="reasoning" in options, **sizes)
         await self.registry.save(name, before.model_copy(update={"models": {**before.models, model: entry}}))
         return self.registry.with_caveat(texts.MODEL_ADDED(name=f"{name}/{model}"))
 
@@ -137,6 +128,35 @@ class Providers:
             raise UserError(texts.LAST_MODEL(id=model.provider))
         await self.registry.remove_model(model.provider, model.id)
         return texts.MODEL_REMOVED(name=f"{model.provider}/{model.id}")
+
+    async def list_keys(self, call: Call) -> Reply:
+        return await anyio.to_thread.run_sync(stored.key_report, call.settings)
+
+    async def set_key(self, call: Call) -> Reply:
+        typed, key = call.args
+        known = await self.registry.providers()
+        if not typed and len(known) > 1:
+            buttons = [kit.button(name, f"/key set {name}") for name in known]
+            return kit.card(*buttons, kit.note(texts.WHOSE_KEY_HINT), title=texts.WHOSE_KEY)
+        name, provider = await self.registry.find(typed or BUILT_IN)
+        if not key:
+            return forms.key_form(name, forms.minute())
+        await self.registry.save(name, provider, clean_key(key))
+        return join(" ", [self.registry.with_caveat(texts.KEY_SAVED(id=name)), texts.RECALL_IT])
+
+    async def enter_key(self, call: Call) -> Reply:
+        began = int(call.args[0])
+        if forms.has_expired(began):
+            return outcome(texts.EXPIRED)
+        name, provider = await self.registry.find(call.args[1])
+        try:
+            await self.registry.save(name, provider, form_key(call))
+        except UserError as error:
+            return forms.key_form(name, began, error.text)
+        return outcome(self.registry.with_caveat(texts.KEY_SAVED(id=name)))
+
+    async def remove_key(self, call: Call) -> Reply:
+        return await self.registry.routes.apply(lambda: stored.forget_key(call.settings, call.args[0]))
 
     async def _draft(self, typed: str, protocol: str, url: str, models: str) -> tuple[str, Provider]:
         name = provider_id(typed)
@@ -156,12 +176,10 @@ class Providers:
         first = next(iter(provider.models), BUILT_IN_MODEL)
         saved = self.registry.with_caveat(texts.SAVED(id=name, url=provider.base_url or texts.DSH_ADDRESS))
         verb = "use" if Capability.MODELS in self.adapter.capabilities else "default"
-        return kit.card(
-            kit.markdown(join(" ", [saved, texts.RECALL_IT if "key" in call.options else None])),
-            kit.button(texts.USE_IT(name=first), line := f"/model {verb} {name}/{first}", "primary"),
-            kit.note(shared_texts.OR_TYPE(line=line)),
-            summary=saved,
-        )
+        line = f"/model {verb} {name}/{first}"
+        done = kit.markdown(join(" ", [saved, texts.RECALL_IT if "key" in call.options else None]))
+        use = kit.button(texts.USE_IT(name=first), line, "primary")
+        return kit.card(done, use, kit.note(shared_texts.OR_TYPE(line=line)), summary=saved)
 
 
 def _changed(name: str, before: Provider, protocol: str, url: str, models: str) -> Provider:

@@ -11,11 +11,10 @@ from dsh_lark.core.redact import one_line
 from dsh_lark.core.text import Text, join
 from dsh_lark.extension import MEMBER, USER, Call, Chats, Command, Feature, unconfirmed
 from dsh_lark.extension.cards import outcome
-from dsh_lark.extension.sections import REVIEW
+from dsh_lark.extension.texts import REVIEW
 from dsh_lark.features.review import cards, texts
 from dsh_lark.features.review.diff import DiffCommands
 from dsh_lark.features.review.history import History
-from dsh_lark.features.review.pruning import recover_then_prune
 from dsh_lark.features.review.store import Checkpoint
 from dsh_lark.features.review.watching import TurnWatcher
 from dsh_lark.features.workspaces import Locator
@@ -47,8 +46,7 @@ class Review:
             Command("undo", USER, self.undo, texts.HELP_UNDO, "[N] [code]", aliases=("撤销",)),
             Command("turn undo", USER, self.turn_undo, texts.HELP_UNDO, "<N>", hidden=True),
         ]
-        upkeep = partial(recover_then_prune, self.history, self.facts)
-        return Feature(REVIEW, commands, steps=[watcher.step], tasks=[upkeep])
+        return Feature(REVIEW, commands, steps=[watcher.step], tasks=[partial(self.history.serve, self.facts)])
 
     async def undo(self, call: Call) -> Card:
         number, code = [*call.args, ""][:2]

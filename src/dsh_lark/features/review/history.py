@@ -1,7 +1,10 @@
-"""Takes the checkpoints before and after a turn, and finds them again."""
+"""Takes the checkpoints before and after a turn, finds them again, and prunes the old ones."""
 
+import shutil
 import time
+from collections import defaultdict
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -14,10 +17,14 @@ from dsh_lark.features.review.store import Checkpoint, CheckpointStore
 from dsh_lark.features.workspaces import Location, Locator
 from dsh_lark.git.checkpoints import Checkpoints
 from dsh_lark.git.trees import Change, Snapshot
-from dsh_lark.store import Sessions
+from dsh_lark.store import Facts, Sessions
 from dsh_lark.system.logs import contained, explain
+from dsh_lark.system.tasks import DAY, periodic
 
 T = TypeVar("T")
+_PRUNED_FACT = "checkpoints_pruned_at"
+_KEPT_DAYS = 14
+_KEPT_TURNS = 50
 _SLOW_FAILURE = 3
 _REST = 600
 """Finding a folder too large can take long, and each turn's tools would wait for that again."""
@@ -25,17 +32,20 @@ _REST = 600
 
 class History:
     def __init__(self, locator: Locator, sessions: Sessions, store: CheckpointStore) -> None:
-        self.locator, self.store, self.home = locator, store, locator.settings.state_dir / "checkpoints"
+        self._locator, self.store, self._home = locator, store, locator.settings.state_dir / "checkpoints"
         self._sessions, self._started_at, self._recovered = sessions, time.time(), anyio.Event()
         self._given_up: dict[Path, tuple[float, Text]] = {}
 
-    async def recover(self) -> None:
-        """Gives the turns that a crash cut short their last checkpoint."""
+    async def serve(self, facts: Facts) -> None:
+        """Gives the turns that a crash cut short their last checkpoint. Then prunes once a day, across restarts."""
         with contained("checkpoints_not_recovered"):
             for checkpoint in await self.store.unfinished_checkpoints(self._started_at):
                 checkpoint.caveat = "crashed"
                 await self.close(checkpoint)
         self._recovered.set()
+        since = time.time() - (await facts.get(_PRUNED_FACT) or 0)
+        first_after = DAY - since if 0 <= since < DAY else 0
+        await periodic("checkpoints_not_pruned", partial(self._prune, facts), DAY, first_after)()
 
     async def turns_since(self, scope: Scope, place: Location, number: str) -> list[Checkpoint]:
         """Newest first, back to job `number`: by default this session's last that changed files, or else its last."""
@@ -57,11 +67,11 @@ class History:
         return [turn for turn in await self.store.checkpoints(scope, place.cwd) if turn.changed_files]
 
     def trees(self, checkpoint: Checkpoint) -> Checkpoints:
-        return Checkpoints(self.home, checkpoint.top, "/".join(checkpoint.folder.relative_to(checkpoint.top).parts))
+        return Checkpoints(self._home, checkpoint.top, "/".join(checkpoint.folder.relative_to(checkpoint.top).parts))
 
     async def with_trees(self, checkpoint: Checkpoint, work: Callable[[Checkpoints], T]) -> T:
         stored = self.trees(checkpoint)
-        return await self.locator.exclusively(stored.git.directory, lambda: work(stored))
+        return await self._locator.exclusively(stored.git.directory, lambda: work(stored))
 
     async def begin(self, checkpoint: Checkpoint) -> Text | None:
         """Takes the turn's first tree, or says why it cannot."""
@@ -98,6 +108,25 @@ class History:
         checkpoint.ignored = ()
         await self.store.save_checkpoint(checkpoint)
         return failure or changes
+
+    async def _prune(self, facts: Facts) -> None:
+        await facts.set(_PRUNED_FACT, time.time())
+        await self.store.prune_checkpoints(time.time() - _KEPT_DAYS * DAY, _KEPT_TURNS)
+        groups: dict[Path, list[Checkpoint]] = defaultdict(list)
+        for checkpoint in await self.store.checkpoints_with_trees():
+            groups[self.trees(checkpoint).git.directory].append(checkpoint)
+        for directory in self._home.glob("*"):
+            with contained("checkpoints_not_pruned"):
+                if group := groups.get(directory):
+                    kept = [tree for one in group for tree in (one.first_tree, one.last_tree) if tree]
+                    await self.with_trees(group[0], partial(Checkpoints.keep_only, kept=kept))
+                else:
+                    await self._locator.exclusively(directory, partial(_remove_if_unused, directory))
+
+
+def _remove_if_unused(directory: Path) -> None:
+    if time.time() - directory.stat().st_mtime > DAY:
+        shutil.rmtree(directory)
 
 
 def _explained(error: Exception) -> Text:

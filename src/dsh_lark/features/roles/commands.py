@@ -56,9 +56,7 @@ class Roles:
         if not roles:
             return texts.NO_ROLES
         now = kit.markdown(join("", [texts.CURRENT(id=current) if current else texts.NONE_CHOSEN, reach]))
-        buttons = [
-            kit.choice(f"{one.name} ({one.id})", f"/role set {one.id}", one.id == current) for one in roles.values()
-        ]
+        buttons = [kit.choice(f"{one.name} ({key})", f"/role set {key}", key == current) for key, one in roles.items()]
         clear = kit.button(texts.CLEAR, "/role clear") if current else None
         return kit.card(now, *buttons, clear, kit.note(texts.LIST_HINT), title=texts.SECTION)
 
@@ -66,14 +64,12 @@ class Roles:
         if not (typed := call.args[0] or (await call.scope_settings()).role):
             return texts.NONE_CHOSEN
         role = await self._find(typed)
-        facts = texts.FACTS(
-            model=f"{role.provider}/{role.model}" if role.model else texts.ANY_MODEL,
-            tools=texts.ALL_TOOLS if role.tools is None else clip(", ".join(role.tools), _SHOWN) or texts.NO_TOOLS,
-        )
-        written = ((texts.PERSONA, role.persona), (texts.RULES, role.rules))
-        parts = [(kit.markdown(label), kit.code_block(clip(text, 3 * _SHOWN))) for label, text in written if text]
-        title = texts.TITLE(name=role.name, id=role.id)
-        return kit.card(kit.markdown(facts), *(element for part in parts for element in part), title=title)
+        model = f"{role.provider}/{role.model}" if role.model else texts.ANY_MODEL
+        tools = texts.ALL_TOOLS if role.tools is None else clip(", ".join(role.tools), _SHOWN) or texts.NO_TOOLS
+        elements = [kit.markdown(texts.FACTS(model=model, tools=tools))]
+        for label, text in ((texts.PERSONA, role.persona), (texts.RULES, role.rules)):
+            elements += [kit.markdown(label), kit.code_block(clip(text, 3 * _SHOWN))] if text else []
+        return kit.card(*elements, title=texts.TITLE(name=role.name, id=role.id))
 
     async def set_role(self, call: Call) -> Reply:
         role = await self._find(call.args[0])

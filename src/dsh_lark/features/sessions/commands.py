@@ -11,7 +11,7 @@ from dsh_lark.core.text import UserError, clip, fold, join
 from dsh_lark.extension import ADMIN, USER, Call, Chats, Command, Feature, Reply
 from dsh_lark.extension.arguments import unquote
 from dsh_lark.extension.cards import moment
-from dsh_lark.extension.sections import SESSIONS
+from dsh_lark.extension.texts import SESSIONS
 from dsh_lark.features.jobs import Slots, family_of
 from dsh_lark.features.sessions import texts
 from dsh_lark.features.workspaces import Locator, check_folder

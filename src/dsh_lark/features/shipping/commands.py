@@ -9,7 +9,7 @@ from dsh_lark.core.redact import one_line
 from dsh_lark.core.text import UserError
 from dsh_lark.extension import USER, Call, Chats, Command, Feature, Reply, unconfirmed
 from dsh_lark.extension.arguments import unquote
-from dsh_lark.extension.sections import REVIEW
+from dsh_lark.extension.texts import REVIEW
 from dsh_lark.features.review import Checkpoint, History, listing, or_type
 from dsh_lark.features.shipping import texts
 from dsh_lark.features.shipping.branches import BranchCommands

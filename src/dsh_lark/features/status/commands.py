@@ -7,7 +7,7 @@ from dsh_lark.cards import kit
 from dsh_lark.core.text import Text, duration, join
 from dsh_lark.extension import MEMBER, Call, Chats, Command, Feature, Reply, StatusLine
 from dsh_lark.extension.catalogue import Catalogue
-from dsh_lark.extension.sections import STATUS
+from dsh_lark.extension.texts import STATUS
 from dsh_lark.features.status import texts
 from dsh_lark.lark.connection import Connection
 from dsh_lark.store import Sessions

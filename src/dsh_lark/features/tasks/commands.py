@@ -12,7 +12,7 @@ from dsh_lark.core.chat import AccessLevel, Json, Person, Scope
 from dsh_lark.core.redact import one_line
 from dsh_lark.core.text import Text, UserError
 from dsh_lark.extension import ADMIN, MEMBER, Call, Chats, Command, Feature, Reply
-from dsh_lark.extension.sections import SESSIONS
+from dsh_lark.extension.texts import SESSIONS
 from dsh_lark.features.jobs import job_line
 from dsh_lark.features.tasks import texts
 from dsh_lark.lark.groups import chat_link
@@ -44,15 +44,12 @@ class Tasks:
         sender = None if call.person.level is ADMIN else call.person.id
 
         def entries(jobs: Sequence[Job], label: Text, line: str) -> list[list[Json]]:
-            return [
-                _entry(call, job_line(job), job.to.scope, kit.button(label, f"{line} {job.number}"))
-                for job in jobs
-                if self._person_in(call, job.to.scope).controls(job.message.sender)
-            ]
+            own = (job for job in jobs if self._person_in(call, job.to.scope).controls(job.message.sender))
+            return [_entry(call, job_line(job), job.to.scope, kit.button(label, f"{line} {job.number}")) for job in own]
 
         running = entries(workload.running, card_texts.STOP, "/stop")
         queued = [job for job in workload.waiting if job.id not in workload.joining]
-        waiting = [self._prompt_entry(call, prompt) for prompt in self._prompts(call)]
+        waiting = [_prompt_entry(call, prompt) for prompt in self._prompts(call)]
         failed, held = await self.ledger.failures(time.time() - DAY, sender), await self.ledger.in_state("held")
         elements = [
             *_section(texts.WAITING_FOR_YOU, waiting + entries(held, texts.RUN, "/jobs run")),
@@ -87,10 +84,11 @@ class Tasks:
             return prompt
         raise UserError(PROMPT_OVER)
 
-    def _prompt_entry(self, call: Call, prompt: OpenPrompt) -> list[Json]:
-        text = texts.PROMPT_LINE(title=prompt.title, subject=one_line(prompt.subject, 100), id=prompt.id)
-        show = kit.button(texts.SHOW_PROMPT, f"/tasks show {prompt.id}", "primary")
-        return _entry(call, text, prompt.to.scope, show)
+
+def _prompt_entry(call: Call, prompt: OpenPrompt) -> list[Json]:
+    text = texts.PROMPT_LINE(title=prompt.title, subject=one_line(prompt.subject, 100), id=prompt.id)
+    show = kit.button(texts.SHOW_PROMPT, f"/tasks show {prompt.id}", "primary")
+    return _entry(call, text, prompt.to.scope, show)
 
 
 def _entry(call: Call, text: Text, scope: Scope, button: Json) -> list[Json]:

@@ -9,8 +9,7 @@ from dsh_lark.core.agent import Capability
 from dsh_lark.core.chat import Json
 from dsh_lark.core.text import Text, UserError, join
 from dsh_lark.extension import USER, Call, Chats, Command, Feature, Reply, StatusLine
-from dsh_lark.extension import texts as shared_texts
-from dsh_lark.extension.sections import STATUS
+from dsh_lark.extension.texts import NONE, STATUS
 from dsh_lark.features.usage import texts
 from dsh_lark.features.usage.meter import Meter
 from dsh_lark.lark.client import Lark
@@ -62,7 +61,7 @@ class Usage:
 def _context(used: int, size: int) -> Text:
     if used and size:
         return texts.CONTEXT_OF(used=f"{used:,}", size=f"{size:,}", share=f"{used / size:.0%}")
-    return texts.CONTEXT(used=f"{used:,}") if used else shared_texts.NONE
+    return texts.CONTEXT(used=f"{used:,}") if used else NONE
 
 
 def _chart(tokens: dict[str, int]) -> Json:
