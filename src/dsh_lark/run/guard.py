@@ -57,8 +57,9 @@ class Rights:
     def within(self, other: "Rights") -> "Rights":
         """No more than `other` may do."""
         person = other.person if other.person.level < AccessLevel.USER <= self.person.level else self.person
-        permission = min(self.permission, other.permission, key=get_args(PermissionMode).index)
-        return replace(self, person=person, permission=permission)
+        return replace(
+            self, person=person, permission=min(self.permission, other.permission, key=get_args(PermissionMode).index)
+        )
 
 
 def needs_admin(person: Person, sandbox: Sandbox) -> bool:
