@@ -66,16 +66,16 @@ class Recovery:
                     return
 
     async def _fill_gap(self) -> None:
-        store = self.store
         if not (heard_until := await self._note_gap(self.connection.heard_until)):
             return
         start = max(heard_until - _GAP_MARGIN, time.time() - 7 * DAY)
-        active = await store.ledger.active_addresses(heard_until - limits.CATCH_UP_DAYS * DAY, limits.CATCH_UP_SCOPES)
+        used_since = heard_until - limits.CATCH_UP_DAYS * DAY
+        active = await self.store.ledger.active_addresses(used_since, limits.CATCH_UP_SCOPES)
         # A new topic shows only in its chat's list, and a reply only in its thread's.
         for place in dict.fromkeys(place for to in active for place in (to.scope.chat, replace(to.scope, member=""))):
             for message in await self._missed(place, start):
                 await self.intake.message(message)
-        await store.facts.set(_GAP_FACT, None)
+        await self.store.facts.set(_GAP_FACT, None)
 
     async def _note_gap(self, heard_until: float) -> float:
         """The gap stays on disk until it is filled, since messages that arrive meanwhile would hide it."""
@@ -85,7 +85,6 @@ class Recovery:
         return heard_until
 
     async def _missed(self, place: Scope, start: float) -> list[Message]:
-        bot_id = self.connection.bot_id
         try:
             items = [item async for item in history.since(self.lark.api, place, start)]
         except PlatformError as error:
@@ -93,11 +92,8 @@ class Recovery:
                 raise
             log.info("gap_not_fetched", scope=place.key, reason=error)
             return []
-        return [
-            events.fetched(item, place.is_group, bot_id)
-            for item in reversed(items)
-            if item["sender"].get("sender_type") == "user"
-        ]
+        from_people = (item for item in reversed(items) if item["sender"].get("sender_type") == "user")
+        return [events.fetched(item, place.is_group, self.connection.bot_id) for item in from_people]
 
     async def _expire(self, scope: Scope, message_id: str) -> None:
         try:

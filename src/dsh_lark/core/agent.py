@@ -1,5 +1,6 @@
 """The interface between the bridge and an agent. An adapter must open sessions and run prompts; the rest is opt-in."""
 
+import base64
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from dsh_lark.core.events import AgentEvent, ToolUse
 from dsh_lark.core.text import Text, UserError
 
 PermissionMode = Literal["read-only", "workspace-write", "full"]
+SessionProblem = Literal["missing", "corrupt", "occupied", "newer"]
 
 
 class Capability(StrEnum):
@@ -94,6 +96,10 @@ class Image:
     data: bytes
     media_type: str
 
+    @property
+    def encoded(self) -> str:
+        return base64.b64encode(self.data).decode()
+
 
 @dataclass(frozen=True, slots=True)
 class Prompt:
@@ -139,6 +145,10 @@ class Answer:
     selected: tuple[str, ...] = ()
     custom: str = ""
 
+    @property
+    def words(self) -> list[str]:
+        return list(filter(None, (*self.selected, self.custom)))
+
 
 @dataclass(frozen=True, slots=True)
 class ToolSpec:
@@ -150,9 +160,7 @@ class ToolSpec:
 class SessionUnusable(UserError):
     """A stored session cannot be resumed."""
 
-    def __init__(
-        self, problem: Literal["missing", "corrupt", "occupied", "newer"], text: Text, stored_as: str = ""
-    ) -> None:
+    def __init__(self, problem: SessionProblem, text: Text, stored_as: str = "") -> None:
         """`stored_as` is dsh's id for the session, where that differs from the adapter's."""
         super().__init__(text)
         self.problem, self.stored_as = problem, stored_as

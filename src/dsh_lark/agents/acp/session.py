@@ -1,6 +1,5 @@
 """One session of an ACP agent."""
 
-import base64
 import json
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
@@ -119,10 +118,7 @@ class AcpSession(Session):
 
     async def _converse(self, turn: Updates, prompt: Prompt) -> None:
         async def send(prompt: Prompt) -> Json:
-            images = [
-                {"type": "image", "data": base64.b64encode(image.data).decode(), "mimeType": image.media_type}
-                for image in prompt.images
-            ]
+            images = [{"type": "image", "data": one.encoded, "mimeType": one.media_type} for one in prompt.images]
             blocks = [{"type": "text", "text": prompt.text}, *images]
             return await self._agent.wire.request("session/prompt", sessionId=self.id, prompt=blocks)
 
@@ -138,11 +134,8 @@ class AcpSession(Session):
     async def _follow_unprompted(self, turn: Updates) -> None:
         """Ends a turn that the agent began, once nothing follows a reply. ACP marks only a prompted turn's end."""
         while turn is self._turn and not (self._muted or self._failure):
-            heard = self._heard
-            if not await self._changed.until(
-                lambda: self._heard != heard or self._muted or self._failure,  # noqa: B023
-                _QUIET_SECONDS if turn.has_answered else None,
-            ):
+            heard, quiet = self._heard, _QUIET_SECONDS if turn.has_answered else None
+            if not await self._changed.until(lambda: self._heard != heard or self._muted or self._failure, quiet):  # noqa: B023
                 break
         self._end(turn, self._failure or ev.Ended("done"))
 
@@ -181,7 +174,6 @@ class AcpSession(Session):
 
     async def _set(self, category: str, value: str) -> None:
         if (selector := option(self._config, category)) and selector["currentValue"] != value:
-            reply = await self._agent.wire.request(
-                "session/set_config_option", sessionId=self.id, configId=selector["id"], value=value
-            )
+            choice = {"configId": selector["id"], "value": value}
+            reply = await self._agent.wire.request("session/set_config_option", sessionId=self.id, **choice)
             self._config = reply["configOptions"]

@@ -9,8 +9,7 @@ from dsh_lark.core.agent import Capability
 from dsh_lark.core.chat import Json
 from dsh_lark.core.text import Text, UserError, join
 from dsh_lark.extension import USER, Call, Chats, Command, Feature, Reply, StatusLine
-from dsh_lark.extension import texts as shared_texts
-from dsh_lark.extension.sections import STATUS
+from dsh_lark.extension.texts import NONE, STATUS
 from dsh_lark.features.usage import texts
 from dsh_lark.features.usage.meter import Meter
 from dsh_lark.lark.client import Lark
@@ -28,7 +27,6 @@ class Usage:
     chats: Chats
 
     def feature(self) -> Feature:
-
         commands = [
             Command("usage", USER, self.usage, texts.HELP_USAGE, "[N]", aliases=("用量",)),
             Command("compact", USER, self.compact, texts.HELP_COMPACT, needs=Capability.COMMANDS),
@@ -37,26 +35,22 @@ class Usage:
         return Feature(STATUS, commands, steps=[self.meter.step], status=[context], tasks=[self.meter.serve])
 
     async def usage(self, call: Call) -> Reply:
-        count, meter = int(call.args[0] or _DAYS), self.meter
-        if not 0 < count <= _MOST_DAYS:
+        if not 0 < (count := int(call.args[0] or _DAYS)) <= _MOST_DAYS:
             raise UserError(texts.DAYS_RANGE(most=_MOST_DAYS))
         days = [date.today() - timedelta(days=ago) for ago in reversed(range(count))]
-        spent = await meter.usage.by_day(time.mktime(days[0].timetuple()), "" if call.oversees else call.scope.chat.key)
-        tokens = (texts.TOKENS_EVERYWHERE if call.oversees else texts.TOKENS_HERE)(
-            days=count,
-            input=f"{sum(day[0] for day in spent.values()):,}",
-            output=f"{sum(day[1] for day in spent.values()):,}",
-        )
-        calls, quota = await meter.tally(), call.settings.monthly_quota
+        scopes, heading = ("", texts.TOKENS_EVERYWHERE) if call.oversees else (call.scope.chat.key, texts.TOKENS_HERE)
+        spent = await self.meter.usage.by_day(time.mktime(days[0].timetuple()), scopes)
+        used, produced = sum(day[0] for day in spent.values()), sum(day[1] for day in spent.values())
+        tokens = heading(days=count, input=f"{used:,}", output=f"{produced:,}")
+        calls, quota = await self.meter.tally(), call.settings.monthly_quota
         lines = [(texts.CALLS_OF if quota else texts.CALLS)(calls=f"{calls:,}", quota=f"{quota:,}")]
         if (factor := self.lark.quota_slowdown) > 1:
             lines.append(texts.SLOWED_DOWN(factor=factor))
         chart = _chart({f"{day:%m-%d}": sum(spent.get(day.isoformat(), ())) for day in days})
         return kit.card(kit.markdown(tokens), chart, kit.markdown(join("  \n", lines)), title=texts.USAGE_TITLE)
 
-    async def compact(self, call: Call) -> Reply:
+    async def compact(self, call: Call) -> None:
         await self.chats.start(call.request.job("/compact", "agent-command"))
-        return None
 
     async def context_line(self, call: Call) -> Text:
         spec = await self.sessions.current(call.scope, await call.workspace())
@@ -67,7 +61,7 @@ class Usage:
 def _context(used: int, size: int) -> Text:
     if used and size:
         return texts.CONTEXT_OF(used=f"{used:,}", size=f"{size:,}", share=f"{used / size:.0%}")
-    return texts.CONTEXT(used=f"{used:,}") if used else shared_texts.NONE
+    return texts.CONTEXT(used=f"{used:,}") if used else NONE
 
 
 def _chart(tokens: dict[str, int]) -> Json:
