@@ -14,7 +14,8 @@ from dsh_lark.demo.rig import PROGRAM
 from dsh_lark.lifecycle.presence import Presence, end, read_note
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="the stand-in service manager is systemd's")
-KEYRING = {"PYTHON_KEYRING_BACKEND": "file_keyring.FileKeyring", "PYTHONPATH": Path(__file__).parent}
+_SEARCH_PATH = os.pathsep.join(filter(None, [str(Path(__file__).parent), os.environ.get("PYTHONPATH")]))
+KEYRING = {"PYTHON_KEYRING_BACKEND": "file_keyring.FileKeyring", "PYTHONPATH": _SEARCH_PATH}
 NOTHING_GIVEN = dict.fromkeys(("app_id", "app_secret", "admins", "allowed_users", "allowed_chats", "workspace"))
 NOTHING_GIVEN["DEEPSEEK_API_KEY"] = None
 
