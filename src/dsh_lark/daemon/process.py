@@ -30,11 +30,14 @@ def run(settings: Settings, *, background: bool = False) -> None:
     if "workspace" not in settings.model_fields_set:
         settings.workspace.mkdir(parents=True, exist_ok=True)
 
+    # After a takeover the guardian starts itself afresh, and holds no lock for that moment.
+    was_guarded = presence.holds("guardian")
+
     async def live(connection: Connection) -> None:
         async with anyio.create_task_group() as tasks:
             tasks.start_soon(_beat, settings, connection)
             # Ctrl+C is a stop on purpose. SIGTERM also comes when the machine shuts down.
-            if await until_signalled() == signal.SIGINT and presence.holds("guardian"):
+            if await until_signalled() == signal.SIGINT and (was_guarded or presence.holds("guardian")):
                 presence.ask("stop")
             tasks.cancel_scope.cancel()
 
