@@ -1,43 +1,68 @@
-"""Masks secrets in everything that leaves the process."""
+"""Masks secrets in the text that leaves the process, and model keys in the text that people send."""
 
-import re
+import threading
+from collections.abc import Iterable, Iterator
 
+from dsh_lark.core import secret_shapes
+from dsh_lark.core.secret_shapes import Span
 from dsh_lark.core.text import clip
 
 MASK = "[redacted]"
 _SHORTEST_SECRET = 8
 _SHORTEST_HELD_PREFIX = 3
-_PREFIXES = r"(?<![A-Za-z0-9_])(?:sk-|gh[pousr]_|github_pat_|glpat-|xox[abprs]-|AIza|AKIA|t-g\d|eyJ)"
-_SHAPES = re.compile(
-    rf"{_PREFIXES}[A-Za-z0-9_-]{{16,}}(?:\.[A-Za-z0-9_-]{{8,}})*"
-    r"|-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----(?:(?:[\s-]|\\n)*[A-Za-z0-9+/=]{16,}+)+"
-    r"(?:[\s\\A-Za-z0-9+/=-]{0,24}-----END [A-Z ]{0,20}PRIVATE KEY-----)?"
-    r"|(?:(?<=Bearer )|(?<=access_key=)|(?<=ticket=)|(?<=[?&]token=))[A-Za-z0-9._~+/%-]{16,}"
-)
-_URL_PASSWORD = re.compile(r"(://[^/\s:@]{0,200}:)[\w%.~!*+=^#-]{1,200}(?=@)")
-_UNFINISHED_SHAPE = re.compile(rf"{_PREFIXES}[A-Za-z0-9_-]{{0,16}}\Z")
+_KEPT_OF_A_SERIES = 4
 
-_known: list[str] = []
+_series: dict[str, list[str]] = {}
+_known: frozenset[str] = frozenset()
+_model_keys: frozenset[str] = frozenset()
+_remembering = threading.Lock()
 
 
-def remember(secret: str) -> None:
-    """Masks this value from now on, throughout the process."""
-    if len(secret) >= _SHORTEST_SECRET and secret not in _known:
-        _known[:] = sorted([*_known, secret], key=len, reverse=True)
+def remember(secret: str, series: str = "") -> None:
+    """Masks this value throughout the process, unless it is an ordinary word.
+
+    Tokens that replace one another name a `series`, of which only the latest few are kept.
+    """
+    global _known
+    if len(secret) < _SHORTEST_SECRET or secret_shapes.is_ordinary(secret):
+        return
+    with _remembering:
+        values = [*(value for value in _series.get(series, ()) if value != secret), secret]
+        _series[series] = values[-_KEPT_OF_A_SERIES:] if series else values
+        _known = frozenset().union(*_series.values())
+
+
+def remember_model_key(key: str) -> None:
+    """Also masks it in what people send, whatever its shape."""
+    global _model_keys
+    remember(key)
+    with _remembering:
+        _model_keys |= {key} & _known
+
+
+def find_secrets(text: str) -> list[Span]:
+    """In order of their starts."""
+    return sorted([*_occurrences(_known, text), *secret_shapes.secrets(text)])
 
 
 def redact(text: str) -> str:
-    for secret in _known:
-        text = text.replace(secret, MASK)
-    return _URL_PASSWORD.sub(rf"\1{MASK}", _SHAPES.sub(MASK, text))
+    return _masked(text, find_secrets(text))
+
+
+def without_model_keys(text: str) -> str:
+    """Other secrets stay, since a person may mean the agent to work with them."""
+    return _masked(text, sorted([*_occurrences(_model_keys, text), *secret_shapes.model_keys(text)]))
+
+
+def holds_model_key(text: str) -> bool:
+    """Or held one, before it was masked."""
+    return MASK in without_model_keys(text)
 
 
 def redact_unfinished(text: str) -> str:
     """Also holds back an ending that the next delta may complete into a secret."""
     text = redact(text)
-    end = len(text)
-    if shape := _UNFINISHED_SHAPE.search(text, max(0, end - 40)):
-        end = shape.start()
+    end = secret_shapes.unfinished_from(text)
     for secret in _known:
         for length in range(len(secret) - 1, _SHORTEST_HELD_PREFIX - 1, -1):
             if text.endswith(secret[:length]):
@@ -49,3 +74,19 @@ def redact_unfinished(text: str) -> str:
 def one_line(text: str, limit: int) -> str:
     """A text's start, for a list or a title. It is masked before the cut, which could leave half of a secret."""
     return clip(" ".join(redact(text[: limit + 2000]).split()), limit)
+
+
+def _occurrences(values: Iterable[str], text: str) -> Iterator[Span]:
+    for value in values:
+        end = 0
+        while (start := text.find(value, end)) >= 0:
+            yield start, (end := start + len(value))
+
+
+def _masked(text: str, spans: Iterable[Span]) -> str:
+    parts, position = [], 0
+    for start, end in spans:
+        if start >= position:
+            parts += [text[position:start], MASK]
+        position = max(position, end)
+    return "".join([*parts, text[position:]])
