@@ -122,7 +122,7 @@ class Api:
                     reply = await self._open("/open-apis/auth/v3/tenant_access_token/internal", credentials)
                     self._token, lifetime = reply["tenant_access_token"], reply["expire"]
                     self._token_expires = time.time() + max(lifetime - _TOKEN_MARGIN, lifetime / 2)
-                    remember(self._token)
+                    remember(self._token, series=self._app_id)
         return self._token
 
     async def _open(self, path: str, body: Json) -> Json:

@@ -39,13 +39,13 @@ def exchange(address: str) -> Login | None:
     base = base_of(address)
     if not (tokens := parse_qs(urlsplit(address).query).get("token")):
         return None
-    remember(tokens[0])
+    remember(tokens[0], series="web-token")
     try:
         response = httpx.get(f"{base}/", params={"token": tokens[0]}, trust_env=False)
     except (httpx.HTTPError, httpx.InvalidURL) as error:
         raise unreachable(base, error) from error
     cookie = response.headers.get("set-cookie", "").partition(";")[0]
-    remember(cookie.partition("=")[2])
+    remember(cookie.partition("=")[2], series="web-cookie")
     return Login(base, cookie) if response.is_redirect and cookie else None
 
 
