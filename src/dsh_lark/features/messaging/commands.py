@@ -1,5 +1,7 @@
 """Notices for another chat, and the agent's tools to notify, ask and send a file."""
 
+import codecs
+import hashlib
 import os
 import re
 import stat
@@ -14,7 +16,7 @@ from dsh_lark.cards import kit
 from dsh_lark.core.agent import Question
 from dsh_lark.core.chat import Address, Scope
 from dsh_lark.core.events import ToolUse
-from dsh_lark.core.redact import redact
+from dsh_lark.core.redact import find_secrets
 from dsh_lark.core.text import UserError, clip, join, verbatim
 from dsh_lark.extension import ADMIN, MEMBER, Call, Command, Feature, Reply
 from dsh_lark.extension import texts as shared_texts
@@ -25,6 +27,7 @@ from dsh_lark.lark.client import FILE_LIMIT, Lark
 from dsh_lark.run.guard import Rights
 from dsh_lark.store import Ledger
 
+_SEARCHED_AT_ONCE = 200_000
 _Words = Annotated[str, Field(min_length=1, max_length=20_000)]
 
 
@@ -47,7 +50,10 @@ class AskUser(Arguments):
 
 
 class SendFile(Arguments):
-    """Send the user a file from the workspace, of at most 30 MB. A picture arrives as a picture."""
+    """Send the user a file from the workspace, of at most 30 MB. A picture arrives as a picture.
+
+    It arrives unchanged. If it holds a secret, the user is asked first.
+    """
 
     path: _Words
 
@@ -101,6 +107,11 @@ class Messaging:
     async def send_file(self, caller: Caller, arguments: SendFile) -> str:
         path = caller.directory / arguments.path
         data = await anyio.to_thread.run_sync(_read_inside, caller.rights, path)
+        if line := await anyio.to_thread.run_sync(_first_secret_line, data):
+            # With the digest, an approval that lasts covers only this content.
+            call = ToolUse("", "lark_send_file", {"path": str(path), "sha256": hashlib.sha256(data).hexdigest()})
+            if not await caller.approve(call, texts.HOLDS_SECRET(name=path.name, line=line)):
+                raise UserError(texts.SECRET_NOT_SENT(line=line))
         await self.lark.send_file(caller.current.to, path.name, data)
         return "Sent."
 
@@ -125,10 +136,17 @@ def _read_inside(rights: Rights, path: Path) -> bytes:
             # A background job could have swapped a link into the path since it was resolved.
             if real.resolve() != real or not os.path.samestat(opened, real.lstat()) or not stat.S_ISREG(opened.st_mode):
                 raise UserError(texts.OUTSIDE(path=path))
-            data = file.read(FILE_LIMIT + 1)
+            return file.read(FILE_LIMIT + 1)
     except (OSError, ValueError, RuntimeError) as error:
         raise UserError(texts.UNREADABLE(path=path, detail=error)) from None
-    try:
-        return redact(data.decode()).encode()
-    except UnicodeDecodeError:
-        return data
+
+
+def _first_secret_line(data: bytes) -> int | None:
+    """Any file is searched, since a database or a file in another encoding holds a key just as plainly."""
+    is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    text = data.decode("utf-16" if is_wide else "utf-8", "replace")
+    # In overlapping parts, since one long search would hold up every other thread.
+    for start in range(0, len(text), _SEARCHED_AT_ONCE):
+        if found := find_secrets(text[start : start + _SEARCHED_AT_ONCE + 4000]):
+            return text.count("\n", 0, start + found[0][0]) + 1
+    return None
