@@ -126,6 +126,11 @@ FORWARD_UNREADABLE = Text(
 )
 RECALLED = Text("它已被撤回。", "It was recalled.")
 NO_TEXT = Text("其中没有可读的文字。", "It has no readable text.")
+KEY_IN_QUOTE = Text(
+    "引用、转发或附件的文字里有模型密钥，交给智能体的文字中已隐去；附件文件本身未改动。请到服务商处作废和更换它。",
+    "The quoted, forwarded or attached text holds a model key, which is masked in the prompt; an attached file itself "
+    "is unchanged. Its owner should rotate the key with its provider.",
+)
 QUOTE_CUT = Text("引用内容过长，只保留了前 {limit} 个字符。", "The quoted text is cut to its first {limit} characters.")
 FORWARD_TOO_DEEP = Text("嵌套超过 {limit} 层的转发内容已略去。", "Forwards nested more than {limit} deep are left out.")
 FORWARDED_FILES = Text(

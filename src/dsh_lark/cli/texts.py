@@ -152,6 +152,13 @@ KEYRING_LOCKED = Text(
     "读不到钥匙串里的密钥。请解锁钥匙串，或把 DSH_LARK_APP_SECRET 和 DEEPSEEK_API_KEY 写进 {path}",
     "The secrets cannot be read from the keyring. Unlock it, or put DSH_LARK_APP_SECRET and DEEPSEEK_API_KEY in {path}",
 )
+LEFT_RUNNING = Text(
+    "读不到钥匙串里的 {names}，重启后机器人将无法工作，因此没有重启，它仍在运行。请解锁钥匙串，或把这些值写进 {path}。"
+    "若只是这个终端访问不到钥匙串，可先运行 `dsh-lark stop`，再运行 `dsh-lark start`。",
+    "{names} cannot be read from the keyring, and a restarted bot would not work, so it was left running. Unlock the "
+    "keyring, or put the values in {path}. If only this terminal lacks the keyring, run `dsh-lark stop` and then "
+    "`dsh-lark start`.",
+)
 KEYRING_HANGS = Text(
     "钥匙串没有响应，因此未检查应用和模型。请解锁后重试。",
     "The keyring does not answer, so the app and the model were not checked. Unlock it and try again.",

@@ -50,6 +50,14 @@ KEY_AWAITS_PROVIDER = Text(
 KEY_LINE = Text("{id}：{key}", "{id}: {key}")
 KEY_IS_STORED = Text("已保存", "stored")
 KEY_FROM_ENVIRONMENT = Text("来自环境变量", "from the environment")
+KEY_FOR_ANOTHER_HOST = Text(
+    "保存的密钥属于另一个地址，未使用；请重新设置",
+    "the stored one is for another address, and is not used; set it again",
+)
+KEY_AS_MODEL = Text(
+    "DSH_LARK_MODEL 或 DSH_LARK_PROVIDER 里填的是密钥。请改成名称，并用 `dsh-lark key set` 保存密钥。",
+    "DSH_LARK_MODEL or DSH_LARK_PROVIDER holds a key. Put a name there, and store the key with `dsh-lark key set`.",
+)
 KEY_NOT_SET = Text("未设置", "not set")
 KEY_REMOVED = Text("已删除 {id} 保存的密钥。现在：\n{report}", "The stored key for {id} is removed. Now:\n{report}")
 NO_STORED_KEY = Text(

@@ -56,6 +56,12 @@ BOOTING = Text(
     "安全模式正在启动。现在就可以发消息，启动后会执行。",
     "Safe mode is starting. A message sent now runs once it is up.",
 )
+KEY_WITHHELD = Text(
+    "providers.json 已损坏，无法确定保存的 DeepSeek 密钥该发往哪个地址，因此没有使用它。"
+    "若模型提示缺少密钥，请在本机修复该文件。",
+    "providers.json is damaged and I cannot tell which address the stored DeepSeek key is for, so it is not used. If "
+    "the model lacks a key, repair that file on the machine.",
+)
 READY = Text(
     "安全模式已就绪（{adapter}）。请描述问题，智能体知道日志和配置的位置。修好后发送 /safemode exit。",
     "Safe mode is ready ({adapter}). Describe the problem: the agent knows where the logs and configuration are. "

@@ -5,6 +5,18 @@ TIMED_OUT = Text(
     "The agent showed no sign of life for {time}, so it was stopped. Retry, or change the limit with `/timeout`.",
 )
 IN_FILE = Text("回答较长，完整内容见下方文件。", "The answer is long: the file below has all of it.")
+KEY_IN_MESSAGE = Text(
+    "你的消息里有模型密钥。我已把它隐去，没有保存，也没有发给模型。它仍留在聊天记录里：请撤回消息，并到服务商处作废和更换。"
+    "要给我设置密钥，请管理员在私聊里发送 /key set。",
+    "Your message holds a model key. I masked it, so it was neither saved nor sent to the model. It is still in the "
+    "chat: recall the message and rotate the key with its provider. To give me a key, an admin sends /key set in a "
+    "direct chat.",
+)
+KEY_IN_FORM = Text(
+    "你填写的内容里有模型密钥。我已把它隐去，没有保存，也没有发给模型。建议到服务商处作废和更换。",
+    "What you filled in holds a model key. I masked it, so it was neither saved nor sent to the model. To be safe, "
+    "rotate the key with its provider.",
+)
 AS_TEXT = Text("卡片无法显示这段回答，已改为单独发送。", "A card cannot show this answer, so it follows separately.")
 KEPT_LOCALLY = Text(
     "{reason} 回答已保存在本机：{path:code}", "{reason} The answer is kept on the bot's machine: {path:code}"
