@@ -6,18 +6,41 @@ from importlib import import_module
 
 from dsh_lark.agents import providers
 from dsh_lark.agents.renewal import RenewingAdapter
-from dsh_lark.config.load import agent_environment
-from dsh_lark.config.providers import BUILT_IN, Catalogue, ProviderFile, built_in_key, key_variable
+from dsh_lark.config.providers import (
+    BUILT_IN,
+    Catalogue,
+    Provider,
+    ProviderFile,
+    built_in_key,
+    key_variable,
+    model_environment,
+)
 from dsh_lark.config.secrets import MODEL_KEY, Secrets
 from dsh_lark.config.settings import Settings
+from dsh_lark.config.texts import KEY_AS_MODEL
 from dsh_lark.core.agent import Adapter, Route, ToolSpec
+from dsh_lark.core.redact import holds_model_key
+from dsh_lark.core.text import UserError
 from dsh_lark.dsh.launch import Launch, bundled
 
 
-def launch_for(settings: Settings, catalogue: Catalogue | None = None) -> Launch:
+def launch_for(settings: Settings) -> Launch:
     """Builds dsh's launch settings. It may block on the keyring."""
-    catalogue, environment = catalogue or ProviderFile(settings).read(), agent_environment(settings)
-    keys = providers.keys(catalogue, environment, built_in_key(settings, catalogue.providers[BUILT_IN], environment))
+    catalogue = ProviderFile(settings).read()
+    return _launch(settings, catalogue, model_environment(settings, catalogue.providers[BUILT_IN]))
+
+
+def built_in_launch(settings: Settings, base_url: str | None) -> Launch:
+    """A launch that does without `providers.json`. With no address known, it leaves out the stored DeepSeek key."""
+    provider = Provider(base_url=base_url or "")
+    environment = model_environment(settings, None if base_url is None else provider)
+    return _launch(settings, Catalogue(providers={BUILT_IN: provider}), environment)
+
+
+def _launch(settings: Settings, catalogue: Catalogue, environment: Mapping[str, str]) -> Launch:
+    if holds_model_key(f"{settings.provider} {settings.model}"):
+        raise UserError(KEY_AS_MODEL)
+    keys = providers.keys(catalogue, environment, built_in_key(catalogue.providers[BUILT_IN], environment))
     custom = settings.dsh_command or settings.dsh_args
     return Launch(
         home=settings.dsh_dir,

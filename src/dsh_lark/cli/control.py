@@ -9,6 +9,7 @@ import click
 import psutil
 
 from dsh_lark.cli import environment, texts
+from dsh_lark.cli.restart_check import require_secrets
 from dsh_lark.config.load import app_secret
 from dsh_lark.config.settings import Settings
 from dsh_lark.core.chat import Json
@@ -55,9 +56,9 @@ class Control:
         """Starts the bot. With `restart` the guardian does it and reloads itself, so this process may be killed."""
         if self.settings.disabled:
             raise UserError(texts.DISABLED)
+        old = self._replaceable_daemon() if requested_mode == "restart" else None
         if not self.service.file.exists():
             app_secret(self.settings)
-        old = self.presence.find("daemon") if requested_mode == "restart" else None
         self.presence.ask(requested_mode)
         launched = None if self.settings.guardian_disabled else self._ensure_guardian()
         if old:
@@ -68,7 +69,7 @@ class Control:
         self._await_connection(launched)
 
     def restart_daemon_alone(self) -> None:
-        if daemon := self.presence.find("daemon"):
+        if daemon := self._replaceable_daemon():
             end(daemon)
         self.start()
 
@@ -89,6 +90,7 @@ class Control:
             text = service.content.decode("utf-16" if service.file.suffix == ".xml" else "utf-8")
             self.say(texts.WOULD_INSTALL(path=service.file, content=text, commands=commands))
             return True
+        self._replaceable_daemon()
         app_secret(self.settings)
         self._retire()
         environment.keep(self.settings, kept)
@@ -119,6 +121,12 @@ class Control:
         self.service.file.unlink(missing_ok=True)
         environment.forget(self.settings)
         self.say(texts.UNINSTALLED)
+
+    def _replaceable_daemon(self) -> psutil.Process | None:
+        """The running daemon. Raises if the next one could not get the secrets that this one has."""
+        if daemon := self.presence.find("daemon"):
+            require_secrets(self.settings)
+        return daemon
 
     def _retire(self) -> None:
         if self.service.file.exists():

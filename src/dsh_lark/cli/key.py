@@ -20,16 +20,15 @@ def key() -> None:
 def set_key(settings: "Settings", provider: str) -> None:
     """Store PROVIDER's key (by default DeepSeek's), from a hidden prompt or standard input."""
     from dsh_lark.config import texts
-    from dsh_lark.config.providers import ProviderFile, clean_key, key_name, provider_id
-    from dsh_lark.config.secrets import Secrets
+    from dsh_lark.config.providers import Provider, ProviderFile, clean_key, provider_id, store_key
     from dsh_lark.system.files import decode
 
     name = provider_id(provider)
-    is_known = name in ProviderFile(settings).read().providers
+    known = ProviderFile(settings).read().providers.get(name)
     asking = texts.ASK_KEY(id=name).render(settings.language)
     typed = click.prompt(asking, hide_input=True) if sys.stdin.isatty() else decode(sys.stdin.buffer.read(8192))
-    Secrets(settings).set(key_name(name), clean_key(typed or ""))
-    click.echo((texts.KEY_STORED if is_known else texts.KEY_AWAITS_PROVIDER)(id=name).render(settings.language))
+    store_key(settings, name, known or Provider(), clean_key(typed or ""))
+    click.echo((texts.KEY_STORED if known else texts.KEY_AWAITS_PROVIDER)(id=name).render(settings.language))
 
 
 @key.command("list")

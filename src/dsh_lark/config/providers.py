@@ -1,8 +1,9 @@
 """Providers and the default model, as chosen in chat. They live outside the database, for the guardian's sake."""
 
+import os
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Literal
 from urllib.parse import urlsplit
 
@@ -10,12 +11,13 @@ from pydantic import BaseModel, ValidationError
 
 from dsh_lark.config import texts
 from dsh_lark.config.file import edit_json, read_json
-from dsh_lark.config.load import agent_environment
+from dsh_lark.config.key_address import KeyAddress
+from dsh_lark.config.load import agent_environment, read_dotenv
 from dsh_lark.config.secrets import MODEL_KEY, Secrets
 from dsh_lark.config.settings import Settings
 from dsh_lark.core.agent import Model, Route
 from dsh_lark.core.chat import Json
-from dsh_lark.core.redact import remember
+from dsh_lark.core.redact import remember_model_key
 from dsh_lark.core.text import Text, UserError, fold, join
 
 BUILT_IN = "deepseek-official"
@@ -91,7 +93,7 @@ def clean_key(typed: str) -> str:
     key = re.sub(r"(?i)^bearer\s+", "", typed.strip(" \t\r\n\u3000\u200b\ufeff\"'“”‘’`"))
     if not re.fullmatch(r"[!-~]{1,1000}", key):
         raise UserError(texts.BAD_KEY)
-    remember(key)
+    remember_model_key(key)
     return key
 
 
@@ -114,21 +116,64 @@ def same_host(url: str, other: str) -> bool:
     return urlsplit(url)[:2] == urlsplit(other)[:2]
 
 
-def built_in_key(settings: Settings, provider: Provider, environment: Mapping[str, str]) -> str:
-    """Empty leaves dsh to find one, which is meant for its default address and may go to no other. It blocks."""
+def store_key(settings: Settings, name: str, provider: Provider, key: str) -> None:
+    """It blocks."""
+    if name == BUILT_IN:
+        KeyAddress(settings, key).set(provider.base_url)
+    Secrets(settings).set(key_name(name), key)
+
+
+def stored_key_address(settings: Settings) -> str | None:
+    """The base URL that the stored DeepSeek key is for. None if there is a key and nothing says so. It blocks."""
+    key = _stored_key(settings)
+    return KeyAddress(settings, key).get() if key else ""
+
+
+def model_environment(settings: Settings, built_in: Provider | None) -> dict[str, str]:
+    """dsh's environment, in which the stored DeepSeek key goes only to the host that it was given for.
+
+    `built_in` is None if that provider's address is unknown. It blocks.
+    """
+    environment, own = agent_environment(settings), key_variable(BUILT_IN)
+    if key := _stored_key(settings):
+        default, address = default_url(environment), KeyAddress(settings, key).get()
+        if built_in and address is None:
+            address = built_in.base_url
+            with suppress(OSError):  # A full disk must not stop the start.
+                KeyAddress(settings, key).set(address)
+        host = "" if address is None else address or default
+        environment[own] = key if built_in and same_host(host, built_in.base_url or default) else ""
+        if not same_host(host, default):  # dsh's web search sends this variable to DeepSeek, whatever the provider.
+            environment[MODEL_KEY] = os.environ.get(MODEL_KEY) or read_dotenv(settings.home).get(MODEL_KEY, "")
+    for name, value in environment.items():
+        if name == MODEL_KEY or _KEY_NAME.fullmatch(name):
+            remember_model_key(value)
+    return {name: value for name, value in environment.items() if value}
+
+
+def _stored_key(settings: Settings) -> str:
+    """While the keyring is locked, the guardian lends it to the daemon in a variable."""
+    secrets = Secrets(settings)
+    lent = os.environ.get(key_variable(BUILT_IN), "") if MODEL_KEY in secrets.names() else ""
+    return secrets.get(MODEL_KEY) or lent
+
+
+def built_in_key(provider: Provider, environment: Mapping[str, str]) -> str:
+    """Empty leaves dsh to find one, which is meant for its default address and may go to no other."""
     is_elsewhere = provider.base_url and not same_host(provider.base_url, default_url(environment))
-    own = Secrets(settings).get(MODEL_KEY) or environment.get(key_variable(BUILT_IN), "")
-    return own or (NO_KEY if is_elsewhere else "")
+    return environment.get(key_variable(BUILT_IN)) or (NO_KEY if is_elsewhere else "")
 
 
 def key_sources(settings: Settings) -> dict[str, Text]:
     """Where each provider's key comes from, those that have a key but are yet to be added included. It blocks."""
-    stored, environment = Secrets(settings).names(), agent_environment(settings)
-    awaited = [found[1].lower().replace("_", "-") for name in stored if (found := _KEY_NAME.fullmatch(name))]
     providers = ProviderFile(settings).read().providers
-    if built_in_key(settings, providers[BUILT_IN], environment) == NO_KEY:
+    stored, environment = Secrets(settings).names(), model_environment(settings, providers[BUILT_IN])
+    awaited = [found[1].lower().replace("_", "-") for name in stored if (found := _KEY_NAME.fullmatch(name))]
+    if built_in_key(providers[BUILT_IN], environment) == NO_KEY:
         environment.pop(MODEL_KEY, None)
     sources = dict.fromkeys(environment, texts.KEY_FROM_ENVIRONMENT) | dict.fromkeys(stored, texts.KEY_IS_STORED)
+    if _stored_key(settings) and key_variable(BUILT_IN) not in environment:
+        sources[MODEL_KEY] = texts.KEY_FOR_ANOTHER_HOST
     return {name: sources.get(key_name(name), texts.KEY_NOT_SET) for name in (*providers, *awaited)}
 
 

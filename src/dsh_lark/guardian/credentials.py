@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import anyio
 
-from dsh_lark.agents import launch_for
+from dsh_lark.agents import built_in_launch, launch_for
 from dsh_lark.config.access import Access
 from dsh_lark.config.load import app_secret
-from dsh_lark.config.providers import BUILT_IN, Catalogue, ProviderFile, key_variable
+from dsh_lark.config.providers import BUILT_IN, key_variable, stored_key_address
 from dsh_lark.config.secrets import APP_SECRET, MODEL_KEY, Secrets
 from dsh_lark.config.settings import PREFIX, Settings
 from dsh_lark.dsh.launch import Launch
@@ -29,6 +29,8 @@ class CredentialCache:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.access = Access(settings)
+        self.withholds_key = False
+        """Whether the last `launch` left out the stored DeepSeek key."""
         self._launch: Launch | None = None
         self._known: dict[str, str] = {}
         self._locked: set[str] = set()
@@ -46,12 +48,14 @@ class CredentialCache:
 
     def launch(self) -> Launch:
         """dsh's launch settings. With none cached it may block, and leaves out providers whose file is damaged."""
+        self.withholds_key = False
         if self._launch:
             return self._launch
-        catalogue = Catalogue()
         with contained("providers_not_read"):
-            catalogue = ProviderFile(self.settings).read()
-        return launch_for(self.settings, catalogue)
+            return launch_for(self.settings)
+        address = stored_key_address(self.settings)
+        self.withholds_key = address is None
+        return built_in_launch(self.settings, address)
 
     async def refresh(self) -> None:
         if not self._reading:
@@ -67,7 +71,7 @@ class CredentialCache:
             names = secrets.names()
             self._locked = self._known.keys() & names
             for name in names:
-                if value := secrets.get(name):
+                if value := secrets.fetch(name):
                     self._known[name] = value
                     self._locked = self._locked - {name}
             if not self._locked:

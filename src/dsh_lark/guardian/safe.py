@@ -19,7 +19,7 @@ from dsh_lark.core.agent import Adapter, Capability, Options, Prompt, SessionSpe
 from dsh_lark.core.chat import Address, Decision, Message, Person, Scope
 from dsh_lark.core.confinement import Reach
 from dsh_lark.core.signal import Signal
-from dsh_lark.core.text import Text, UserError
+from dsh_lark.core.text import Text, UserError, join
 from dsh_lark.dsh import policy
 from dsh_lark.dsh.launch import Launch
 from dsh_lark.guardian import texts
@@ -27,6 +27,7 @@ from dsh_lark.guardian.credentials import CredentialCache
 from dsh_lark.guardian.trial import Trial
 from dsh_lark.lark.client import Lark
 from dsh_lark.lifecycle.presence import PROGRAM
+from dsh_lark.run import typed_keys
 from dsh_lark.run.broker import Broker
 from dsh_lark.run.conversation import Conversation, Runtime
 from dsh_lark.run.guard import Rights
@@ -91,6 +92,9 @@ class SafeMode:
             self.has_failed = True
 
     def submit(self, message: Message, person: Person) -> Text | None:
+        message, advice = typed_keys.from_message(message)
+        if advice:
+            self._tasks.start_soon(self._say, message.address(), advice)
         scope = message.scope
         if message.attachments or not message.text or message.kind not in ("text", "post"):
             return texts.TEXT_ONLY
@@ -136,7 +140,8 @@ class SafeMode:
             except Exception as error:
                 failure = explain(error, "safe_boot_failed")
             else:
-                return texts.READY(adapter=name)
+                withheld = texts.KEY_WITHHELD if self._credentials.withholds_key else None
+                return join(" ", [texts.READY(adapter=name), withheld])
         return texts.BOOT_FAILED(reason=failure)
 
     async def _keep(self, name: str, task_status: TaskStatus[Adapter]) -> None:

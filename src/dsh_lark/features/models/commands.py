@@ -9,6 +9,7 @@ import anyio
 from dsh_lark.cards import kit
 from dsh_lark.config.providers import BUILT_IN
 from dsh_lark.core.agent import Adapter, Capability, Model, Route
+from dsh_lark.core.redact import holds_model_key
 from dsh_lark.core.text import Text, UserError, clip, fold, join
 from dsh_lark.extension import ADMIN, USER, Call, Command, Feature, Reply, StatusLine
 from dsh_lark.extension.arguments import suggestion, unquote
@@ -125,6 +126,8 @@ def full_name(model: Model) -> str:
 
 def match(models: Sequence[Model], typed: str) -> Model:
     """By `provider/id`, or by an id that only one provider has. An id may hold slashes itself."""
+    if holds_model_key(typed):
+        raise UserError(texts.KEY_AS_MODEL)
     wanted = fold(unquote(typed)[:200])
     found = (
         [model for model in models if fold(full_name(model)) == wanted]

@@ -31,6 +31,10 @@ NO_SUCH_MODEL = Text(
     "找不到模型 {name}。{hint} 发送 /model 查看列表；管理员可用 /model add 添加。",
     "No model called {name} is listed.{hint} Send /model for the list. An admin can add one with /model add.",
 )
+KEY_AS_MODEL = Text(
+    "这是密钥，不是模型名，未做任何改动。发送 /model 查看模型；密钥请用 /key set 设置。",
+    "That is a key, not a model's name, so nothing was changed. Send /model for the models, or /key set for a key.",
+)
 DEFAULT_SET = Text("默认模型已设为 {name}。", "The default model is now {name}.")
 DEFAULT_CLEARED = Text("已取消默认模型。", "The default model is cleared.")
 EFFORT_TITLE = Text("思考强度", "Effort")

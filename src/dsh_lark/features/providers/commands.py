@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import get_args
@@ -12,21 +13,22 @@ from dsh_lark.cards import kit
 from dsh_lark.config import providers as stored
 from dsh_lark.config.providers import BUILT_IN, ModelEntry, Protocol, Provider, clean_key, provider_id
 from dsh_lark.core.agent import Adapter, Capability
-from dsh_lark.core.text import UserError, clip, fold, join
+from dsh_lark.core.text import Text, UserError, clip, fold, join
 from dsh_lark.extension import ADMIN, USER, Call, Command, Feature, Reply
 from dsh_lark.extension import texts as shared_texts
 from dsh_lark.extension.arguments import listed, suggestion
 from dsh_lark.extension.cards import outcome
 from dsh_lark.features.models import match
 from dsh_lark.features.providers import forms, texts
-from dsh_lark.features.providers.endpoints import KeyRejected, normalise_url
+from dsh_lark.features.providers.endpoints import KeyRejected, RouteRefused, normalise_url
 from dsh_lark.features.providers.forms import form_key, model_id
 from dsh_lark.features.providers.registry import BUILT_IN_MODEL, Registry
 
 _PROTOCOLS: tuple[Protocol, ...] = get_args(Protocol)
 _ADD_ARGUMENTS = "[id] [protocol] [url] [models…]"
 _UPDATE_OPTIONS = ("--url URL", "--protocol NAME", "--models CSV", "--key KEY")
-_MODEL_OPTIONS = ("--images", "--reasoning", "--context N", "--max-tokens N")
+_MODEL_OPTIONS = ("--images", "--no-images", "--reasoning", "--no-reasoning", "--context N", "--max-tokens N")
+_ANSWERS = "[id] [url] [models]"
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,8 +44,9 @@ class Providers:
             takes_key("provider add", ADMIN, self.add, texts.HELP_ADD, _ADD_ARGUMENTS, options=("--key KEY",)),
             takes_key("provider update", ADMIN, self.update, texts.HELP_UPDATE, "<id>", options=_UPDATE_OPTIONS),
             Command("provider remove", ADMIN, self.remove, texts.HELP_REMOVE, "<id>"),
-            wizard_step("provider step", ADMIN, self.step, texts.HELP_STEP, "<N> <protocol>"),
-            wizard_step("provider finish", ADMIN, self.finish, texts.HELP_STEP, "<N> <id> <protocol> <url> [models]"),
+            wizard_step("provider step", ADMIN, self.step, texts.HELP_STEP, f"<N> <protocol> {_ANSWERS}"),
+            wizard_step("provider back", ADMIN, self.back, texts.HELP_STEP, "[answers…]"),
+            wizard_step("provider finish", ADMIN, self.finish, texts.HELP_STEP, f"<N> <version> <protocol> {_ANSWERS}"),
             direct("model add", ADMIN, self.add_model, texts.HELP_ADD_MODEL, "<provider/id>", options=_MODEL_OPTIONS),
             Command("model remove", ADMIN, self.remove_model, texts.HELP_REMOVE_MODEL, "<model>"),
             takes_key("key set", ADMIN, self.set_key, texts.HELP_SET_KEY, "[provider] [key…]"),
@@ -71,37 +74,46 @@ class Providers:
 
     async def step(self, call: Call) -> Reply:
         """Each card of the wizard carries the earlier answers in its button, so a restart loses nothing."""
-        began, protocol = int(call.args[0]), call.args[1]
+        began, protocol, earlier = int(call.args[0]), call.args[1], call.args[2:]
         if forms.has_expired(began):
             return outcome(texts.EXPIRED)
         answers = {name: str(value or "").strip() for name, value in call.request.form.items()}
         if not answers:
-            return forms.address_step(protocol, began, {})
-        typed, url, models = (answers.get(field, "") for field in ("id", "url", "models"))
+            answers = dict(zip(forms.FIELDS, earlier, strict=True))
+            return forms.address_step(protocol, began, answers, kept=" ".join(earlier))
+        typed, url, models = (answers.get(field, "") for field in forms.FIELDS)
+        kept = ""
         try:
-            name, provider = await self._draft(typed, protocol, url, models)
-            return await self._save(call, name, provider, "", began)
+            name, before, provider = await self._draft(typed, protocol, url, models)
+            kept = forms.carried(name, provider)
+            return await self._save(call, name, before, provider, "", began)
         except UserError as error:
-            return forms.address_step(protocol, began, answers, error.text)
+            return forms.address_step(protocol, began, answers, error.text, kept)
+
+    async def back(self, call: Call) -> Reply:
+        return forms.protocol_step(_PROTOCOLS, call.args[0])
 
     async def finish(self, call: Call) -> Reply:
         """The form with the password field, for a new provider or a changed one."""
-        began, typed, protocol, url, models = int(call.args[0]), *call.args[1:]
+        began, version, protocol, typed, url, models = int(call.args[0]), *call.args[1:]
         if forms.has_expired(began):
             return outcome(texts.EXPIRED)
         name = provider_id(typed)
-        provider = _changed(name, (await self.registry.providers()).get(name, Provider()), protocol, url, models)
+        before = (await self.registry.providers()).get(name)
+        if forms.version_of(before) != version:
+            return outcome(texts.CHANGED_MEANWHILE(id=name))
+        provider = _changed(name, before or Provider(), protocol, url, models)
         try:
-            return await self._save(call, name, provider, form_key(call), began)
+            return await self._save(call, name, before, provider, form_key(call), began)
         except UserError as error:
-            return forms.last_step(name, provider, began, error.text)
+            return forms.last_step(name, before, provider, began, error.text)
 
     async def update(self, call: Call) -> Reply:
         name, before = await self.registry.find(call.args[0])
         if not call.options:
             raise UserError(texts.NOTHING_TO_CHANGE)
         provider = _changed(name, before, *(call.options.get(option, "") for option in ("protocol", "url", "models")))
-        return await self._save(call, name, provider, call.options.get("key", ""))
+        return await self._save(call, name, before, provider, call.options.get("key", ""))
 
     async def remove(self, call: Call) -> Reply:
         name, provider = await self.registry.find(call.args[0])
@@ -116,10 +128,10 @@ class Providers:
         model, options = model_id(model or typed), call.options
         if name == BUILT_IN and options:
             raise UserError(texts.BUILT_IN_OPTIONS)
-        sizes = {"context": _tokens(options.get("context")), "max_tokens": _tokens(options.get("max-tokens"))}
-        entry = ModelEntry(images="images" in options, reasoning="reasoning" in options, **sizes)
-        await self.registry.save(name, before.model_copy(update={"models": {**before.models, model: entry}}))
-        return self.registry.with_caveat(texts.MODEL_ADDED(name=f"{name}/{model}"))
+        entry = _with_options(before.models.get(model, ModelEntry()), options)
+        await self.registry.save(name, before, before.model_copy(update={"models": {**before.models, model: entry}}))
+        abilities = "" if name == BUILT_IN else _abilities(entry)
+        return self.registry.with_caveat(texts.MODEL_ADDED(name=f"{name}/{model}", abilities=abilities))
 
     async def remove_model(self, call: Call) -> Reply:
         catalogue = await self.registry.routes.refresh()
@@ -141,7 +153,7 @@ class Providers:
         name, provider = await self.registry.find(typed or BUILT_IN)
         if not key:
             return forms.key_form(name, forms.minute())
-        await self.registry.save(name, provider, clean_key(key))
+        await self.registry.save(name, provider, provider, clean_key(key))
         return join(" ", [self.registry.with_caveat(texts.KEY_SAVED(id=name)), texts.RECALL_IT])
 
     async def enter_key(self, call: Call) -> Reply:
@@ -150,7 +162,7 @@ class Providers:
             return outcome(texts.EXPIRED)
         name, provider = await self.registry.find(call.args[1])
         try:
-            await self.registry.save(name, provider, form_key(call))
+            await self.registry.save(name, provider, provider, form_key(call))
         except UserError as error:
             return forms.key_form(name, began, error.text)
         return outcome(self.registry.with_caveat(texts.KEY_SAVED(id=name)))
@@ -158,21 +170,25 @@ class Providers:
     async def remove_key(self, call: Call) -> Reply:
         return await self.registry.routes.apply(lambda: stored.forget_key(call.settings, call.args[0]))
 
-    async def _draft(self, typed: str, protocol: str, url: str, models: str) -> tuple[str, Provider]:
+    async def _draft(self, typed: str, protocol: str, url: str, models: str) -> tuple[str, Provider | None, Provider]:
+        """Its name, what it would replace, and the provider."""
         name = provider_id(typed)
-        if name != BUILT_IN and name in await self.registry.providers():
+        if (before := (await self.registry.providers()).get(name)) and name != BUILT_IN:
             raise UserError(texts.EXISTS(id=name))
         if not (protocol and url and (listed(models) or name == BUILT_IN)):
             raise UserError(texts.INCOMPLETE)
-        return name, _changed(name, Provider(), protocol, url, models)
+        return name, before, _changed(name, Provider(), protocol, url, models)
 
-    async def _save(self, call: Call, name: str, provider: Provider, key: str, began: int = 0) -> Reply:
+    async def _save(
+        self, call: Call, name: str, before: Provider | None, provider: Provider, key: str, began: int = 0
+    ) -> Reply:
         try:
-            await self.registry.save(name, provider, key and clean_key(key))
-        except KeyRejected:
+            await self.registry.save(name, before, provider, key and clean_key(key))
+        except (KeyRejected, RouteRefused) as error:
             if key or not provider.base_url:
                 raise
-            return forms.last_step(name, provider, began or forms.minute())
+            problem = texts.MAY_NEED_KEY(reason=error.text) if isinstance(error, RouteRefused) else None
+            return forms.last_step(name, before, provider, began or forms.minute(), problem)
         first = next(iter(provider.models), BUILT_IN_MODEL)
         saved = self.registry.with_caveat(texts.SAVED(id=name, url=provider.base_url or texts.DSH_ADDRESS))
         verb = "use" if Capability.MODELS in self.adapter.capabilities else "default"
@@ -195,8 +211,28 @@ def _changed(name: str, before: Provider, protocol: str, url: str, models: str) 
     return Provider(protocol=chosen, base_url=base_url, models=entries or before.models)
 
 
-def _tokens(typed: str | None) -> int | None:
-    if typed is None:
+def _with_options(entry: ModelEntry, options: Mapping[str, str]) -> ModelEntry:
+    """What is not given stays as it was."""
+    changes: dict[str, object] = {}
+    for option, value in options.items():
+        field = option.removeprefix("no-").replace("-", "_")
+        if field in changes:
+            raise UserError(texts.ON_AND_OFF(name=field))
+        changes[field] = _tokens(value) if field in ("context", "max_tokens") else not option.startswith("no-")
+    return entry.model_copy(update=changes)
+
+
+def _abilities(entry: ModelEntry) -> Text:
+    return texts.ABILITIES(
+        images=texts.SWITCH[entry.images],
+        reasoning=texts.SWITCH[entry.reasoning],
+        context=f"{entry.context:,}" if entry.context else texts.DEFAULT,
+        max_tokens=f"{entry.max_tokens:,}" if entry.max_tokens else texts.DEFAULT,
+    )
+
+
+def _tokens(typed: str) -> int | None:
+    if fold(typed) == "default":
         return None
     if not (number := re.fullmatch(r"([1-9]\d{0,7})(k?)", fold(typed).replace(",", ""))):
         raise UserError(texts.BAD_TOKENS)

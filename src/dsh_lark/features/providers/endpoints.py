@@ -10,7 +10,7 @@ import httpx
 
 from dsh_lark.config.providers import DEEPSEEK_URL
 from dsh_lark.core.chat import Json
-from dsh_lark.core.redact import one_line
+from dsh_lark.core.redact import holds_model_key, one_line
 from dsh_lark.core.text import UserError, fold
 from dsh_lark.features.providers import texts
 
@@ -22,6 +22,10 @@ class KeyRejected(UserError):
     pass
 
 
+class RouteRefused(UserError):
+    """The service answered with another error. Many answer a bad key that way, with 400 or even 200."""
+
+
 def normalise_url(pasted: str, protocol: str) -> str:
     """dsh appends `/chat/completions` or `/responses` for OpenAI's protocols, and `/v1/messages` for the others."""
     text = unicodedata.normalize("NFKC", pasted).strip(" \t\n\"'“”‘’`<>,.。")
@@ -31,7 +35,14 @@ def normalise_url(pasted: str, protocol: str) -> str:
         usable = url.scheme in ("http", "https") and re.fullmatch(r"[\w.:-]+", url.host) and (url.port or 0) < 2**16
     except (httpx.InvalidURL, UnicodeError):
         usable = False
-    if not usable or url.userinfo or url.query or url.host.startswith("sk-") or len(text) > 300:
+    if (
+        not usable
+        or url.userinfo
+        or url.query
+        or url.host.startswith("sk-")
+        or len(text) > 300
+        or holds_model_key(text)
+    ):
         raise UserError(texts.BAD_URL)
     path = _ENDPOINT.sub("", url.raw_path.decode(), 1)
     if protocol.startswith("openai"):
@@ -83,7 +94,7 @@ async def try_route(protocol: str, base_url: str, model: str, key: str) -> None:
         # Its words are left out, since services quote part of the key.
         raise KeyRejected(texts.KEY_REJECTED(url=address, status=reply.status_code))
     detail = one_line(start, 200)
-    raise UserError(texts.ROUTE_REFUSED(url=address, model=model, status=reply.status_code, detail=detail))
+    raise RouteRefused(texts.ROUTE_REFUSED(url=address, model=model, status=reply.status_code, detail=detail))
 
 
 def _request(protocol: str, key: str) -> tuple[str, dict[str, str], Json]:

@@ -5,7 +5,6 @@ from collections.abc import Callable
 import anyio
 
 from dsh_lark.config import providers as stored
-from dsh_lark.config.load import agent_environment
 from dsh_lark.config.providers import BUILT_IN, NO_KEY, Catalogue, Provider, key_name
 from dsh_lark.config.settings import Settings
 from dsh_lark.core.text import Text, UserError, fold, join
@@ -36,27 +35,30 @@ class Registry:
     def with_caveat(self, text: Text) -> Text:
         return join(" ", [text, texts.ANOTHER_AGENT]) if self._settings.web_url or self._settings.acp_command else text
 
-    async def save(self, name: str, provider: Provider, key: str = "") -> None:
-        """Without `key` it uses the one that it has, unless that would send it to another host.
+    async def save(self, name: str, before: Provider | None, provider: Provider, key: str = "") -> None:
+        """Replaces `before`. Without `key` it uses the one that it has, unless that would send it to another host.
 
         Raises `KeyRejected` if it needs another.
         """
-        known, environment = await self.providers(), await anyio.to_thread.run_sync(agent_environment, self._settings)
+        known = await self.providers()
+        _require_unchanged(name, before, known)
+        environment = await anyio.to_thread.run_sync(stored.model_environment, self._settings, known[BUILT_IN])
         if len({*known, name}) > MOST_PROVIDERS or len(provider.models) > MOST_MODELS:
             raise UserError(texts.TOO_MANY_PROVIDERS(providers=MOST_PROVIDERS, models=MOST_MODELS))
-        before, url = known.get(name), _url(provider, environment)
+        url = _url(provider, environment)
         has_moved = before is not None and not stored.same_host(_url(before, environment), url)
         if provider.base_url:
             await check_destination(url, self._settings.local_model_hosts)
         if has_moved and not key:
             raise KeyRejected(texts.KEY_STAYS)
         models = [model for model in provider.models if not before or model not in before.models] or provider.models
-        tried = key or await anyio.to_thread.run_sync(self._key_in_use, name, provider, environment)
+        tried = key or _key_in_use(name, provider, environment)
         await try_route(provider.protocol, url, next(iter(models), BUILT_IN_MODEL), tried)
 
         def store(catalogue: Catalogue) -> None:
+            _require_unchanged(name, before, catalogue.providers)  # The trial took a while.
             if key:
-                self.routes.secrets.set(key_name(name), key)
+                stored.store_key(self._settings, name, provider, key)
             catalogue.providers[name] = provider
 
         await self._edit(store)
@@ -73,10 +75,6 @@ class Registry:
     async def remove_model(self, name: str, model: str) -> None:
         await self._edit(lambda catalogue: catalogue.providers[name].models.pop(model, None))
 
-    def _key_in_use(self, name: str, provider: Provider, environment: dict[str, str]) -> str:
-        own = stored.built_in_key(self._settings, provider, environment) if name == BUILT_IN else ""
-        return own or environment.get(key_name(name), NO_KEY)
-
     async def _edit(self, change: Callable[[Catalogue], object]) -> None:
         def edit() -> None:
             with self.routes.file.edit() as catalogue:
@@ -87,6 +85,16 @@ class Registry:
                     catalogue.default = None
 
         await self.routes.apply(edit)
+
+
+def _require_unchanged(name: str, before: Provider | None, known: dict[str, Provider]) -> None:
+    if known.get(name) != before:
+        raise UserError(texts.CHANGED_MEANWHILE(id=name))
+
+
+def _key_in_use(name: str, provider: Provider, environment: dict[str, str]) -> str:
+    own = stored.built_in_key(provider, environment) if name == BUILT_IN else ""
+    return own or environment.get(key_name(name), NO_KEY)
 
 
 def _url(provider: Provider, environment: dict[str, str]) -> str:

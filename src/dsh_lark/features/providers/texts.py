@@ -30,6 +30,7 @@ ASK_URL = Text("服务地址（Base URL）", "Base URL")
 ASK_MODELS = Text("模型名，多个用逗号分隔", "Model ids, separated by commas")
 ASK_KEY = Text("API 密钥", "API key")
 NEXT = Text("下一步", "Next")
+BACK = Text("上一步", "Back")
 TRY_AND_SAVE = Text("测试并保存", "Test and save")
 KEY_GOES_TO = Text(
     "请输入 {id} 的密钥，它只会发往 {url:code}。若不需要密钥，填 `none`。",
@@ -52,6 +53,10 @@ INCOMPLETE = Text(
 )
 EXISTS = Text(
     "{id} 已存在。请用 /provider update 修改，或换一个名称。", "{id} exists. Use /provider update, or another id."
+)
+CHANGED_MEANWHILE = Text(
+    "{id} 在这期间已被添加或修改，为避免覆盖，本次未保存。请发送 /providers 查看，再用 /provider update 修改。",
+    "{id} was added or changed meanwhile, so this was not saved over it. See /providers, then use /provider update.",
 )
 NO_SUCH_PROTOCOL = Text("可用的协议有：{known}。{hint}", "The protocols are {known}.{hint}")
 NO_SUCH_PROVIDER = Text(
@@ -90,11 +95,29 @@ BUILT_IN_OPTIONS = Text(
     "The built-in provider's models take no options. Leave them out, or write provider/id.",
 )
 BAD_MODEL_ID = Text(
-    "模型名只能含字母、数字和 . _ - : / @ +，最长 80 个字符，且不能是密钥。请从服务商的文档复制。",
-    "A model id has up to 80 letters, digits and . _ - : / @ +, and is not a key. Copy it from the provider's docs.",
+    "模型名只能含字母、数字和 . _ - : / @ +，最长 80 个字符。请从服务商的文档复制。",
+    "A model id has up to 80 letters, digits and . _ - : / @ +. Copy it from the provider's docs.",
 )
-BAD_TOKENS = Text("请填写 token 数，如 32768 或 128k。", "Give a number of tokens, such as 32768 or 128k.")
-MODEL_ADDED = Text("已保存 {name}。发送 /model use {name} 使用。", "{name} is saved. Send /model use {name} to use it.")
+KEY_AS_MODEL = Text(
+    "该填模型名的地方填了密钥，未保存。密钥请在密码框里输入；若它还留在消息里，请撤回，并到服务商处作废和更换。",
+    "That is a key where a model's name belongs, so nothing was saved. A key goes in the password field. If a message "
+    "shows it, recall that and rotate the key.",
+)
+BAD_TOKENS = Text(
+    "请填写 token 数，如 32768 或 128k；填 default 恢复默认。",
+    "Give a number of tokens, such as 32768 or 128k, or default.",
+)
+ON_AND_OFF = Text("--{name} 和 --no-{name} 只能选一个。", "Give either --{name} or --no-{name}.")
+MODEL_ADDED = Text(
+    "已保存 {name}{abilities}。发送 /model use {name} 使用。",
+    "{name} is saved{abilities}. Send /model use {name} to use it.",
+)
+ABILITIES = Text(
+    "（图片：{images}；思考：{reasoning}；上下文：{context}；回复上限：{max_tokens}）",
+    " (images: {images}; reasoning: {reasoning}; context: {context}; max tokens: {max_tokens})",
+)
+SWITCH = {True: Text("开", "on"), False: Text("关", "off")}
+DEFAULT = Text("默认", "default")
 MODEL_REMOVED = Text(
     "已删除 {name}。仍在使用它的聊天需要用 /model 重新选择。",
     "{name} is removed. A chat that still uses it must choose again with /model.",
@@ -136,9 +159,12 @@ KEY_REJECTED = Text(
     "{url} rejected the key (HTTP {status}), so nothing was saved. Check the key and try again.",
 )
 ROUTE_REFUSED = Text(
-    "{url} 没有以流式回复 {model} 的请求（HTTP {status} {detail}），未保存。请核对地址、协议、模型名和账户余额。",
+    "{url} 没有以流式回复 {model} 的请求（HTTP {status} {detail}），未保存。请核对地址、协议、模型名、密钥和账户余额。",
     "{url} did not stream a reply from {model} (HTTP {status} {detail}), so nothing was saved. Check the address, "
-    "protocol, model id and the account's credit.",
+    "protocol, model id, key and the account's credit.",
+)
+MAY_NEED_KEY = Text(
+    "{reason}有些服务在缺少密钥时也这样回复。", "{reason} Some services answer like this when they lack the key."
 )
 TOO_MANY_PROVIDERS = Text(
     "最多 {providers} 个提供方，每个最多 {models} 个模型。请先删除不用的。",
