@@ -20,6 +20,7 @@ from dsh_lark.core.platform import PlatformError
 from dsh_lark.core.text import Text, UserError, duration
 from dsh_lark.lark.client import Lark
 from dsh_lark.lark.events import UNREADABLE
+from dsh_lark.run import typed_keys
 from dsh_lark.run.broker import Broker
 from dsh_lark.store import Job, Store
 from dsh_lark.store.jobs import JobOutcome
@@ -68,6 +69,9 @@ class Intake:
             await self.strangers.seen.add(message.id)
             self.background.spawn("stranger_not_answered", lambda: self.strangers.turn_away(message))
             return
+        advice = None
+        if self.commands.storable(message.text) == message.text:  # Otherwise the command deals with its own key.
+            message, advice = typed_keys.from_message(message)
         stored = self.commands.storable(message.text)[: limits.MESSAGE_CHARACTERS + 1]
         job = Job(message.id, replace(message, text=stored), message.address())
         try:
@@ -75,6 +79,8 @@ class Intake:
         except UserError as error:
             self._warn(message, texts.NOT_STORED(reason=error.text))
             raise
+        if is_new and advice:
+            self._warn(message, advice)
         if is_new:
             self.admit(replace(job, message=message))
 
@@ -112,6 +118,9 @@ class Intake:
             return texts.STRANGER(id=click.sender)
         if not await self._rates.admits(person.id):
             return texts.TOO_FAST(limit=limits.MESSAGES_PER_MINUTE)
+        click, advice = typed_keys.from_click(click)
+        if advice:
+            self.background.spawn("warning_not_sent", lambda: self.lark.say(click.address, advice))
         request = Request(uuid.uuid4().hex, click.line, person, click.address, form=click.form)
         replies: list[Reply] = []
         done, late = anyio.Event(), False

@@ -14,6 +14,7 @@ from dsh_lark.bridge.turn import Turn
 from dsh_lark.config.settings import Settings
 from dsh_lark.core.agent import Adapter, Capability, Image, Prompt
 from dsh_lark.core.chat import Attachment, Json, Message, Scope
+from dsh_lark.core.redact import without_model_keys
 from dsh_lark.core.text import Text, UserError, clip
 from dsh_lark.lark import events, history
 from dsh_lark.lark.client import Lark
@@ -135,10 +136,15 @@ class _Draft:
         return lines
 
     def _enclose(self, tag: str, text: str) -> None:
-        if len(text) > limits.QUOTED_CHARACTERS:
+        if len(text := self._without_keys(text)) > limits.QUOTED_CHARACTERS:
             self._report(texts.QUOTE_CUT(limit=f"{limits.QUOTED_CHARACTERS:,}"))
         if text:
             self.parts.append(f"<{tag}>\n{clip(text, limits.QUOTED_CHARACTERS)}\n</{tag}>")
+
+    def _without_keys(self, text: str) -> str:
+        if (masked := without_model_keys(text)) != text:
+            self._report(texts.KEY_IN_QUOTE)
+        return masked
 
     def _report(self, text: Text) -> None:
         """Tells both the user and the agent."""
@@ -166,7 +172,7 @@ class _Draft:
             named = path if path.suffix else path.rename(path.with_suffix(f".{kind}"))
             await self._picture(named, Image(data, f"image/{kind}"))
         elif 0 < size <= limits.INLINED_BYTES and (text := await anyio.to_thread.run_sync(decode, data)):
-            self.parts.append(f'<file path="{path}">\n{text}\n</file>'.replace("\r\n", "\n"))
+            self.parts.append(f'<file path="{path}">\n{self._without_keys(text)}\n</file>'.replace("\r\n", "\n"))
         else:
             self.parts.append(f"[Attached file, {size} bytes: {path}]")
 
