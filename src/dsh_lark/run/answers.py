@@ -4,22 +4,58 @@ import re
 from collections.abc import Mapping, Sequence
 
 from dsh_lark.core.agent import Answer, Question
+from dsh_lark.core.chat import Message
 from dsh_lark.core.text import fold
 
-_ALLOW_IN_CHINESE = ("允许", "允许一次", "同意", "批准", "可以", "是", "好")
-_VERDICTS = {
-    "allow": {"allow", "allow once", "approve", "yes", "y", "ok", *_ALLOW_IN_CHINESE},
-    "hour": {"hour", "1 hour", "1h", "allow for 1 hour", "1小时", "1 小时", "一小时", "允许1小时", "允许 1 小时"},
-    "similar": {"similar", "同类"},
-    "task": {"this task", "本任务"},
-    "reject": {"reject", "deny", "no", "n", "拒绝", "不允许", "不同意", "不行", "否", "不"},
+# Words that can only be meant for a card. Spaces and apostrophes do not count.
+_EXPLICIT = {
+    "allow": "allow allowonce allowed approve approved 允许 允许一次 允許 批准 准许",
+    "hour": "hour 1hour 1h allowfor1hour 1小时 一小时 允许1小时 允许一小时",
+    "similar": "similar 同类",
+    "task": "thistask 本任务",
+    "reject": "reject rejected deny denied 拒绝 拒絕 驳回 不允许 不批准",
 }
+_CASUAL = {
+    "allow": (
+        "yes y yeah yep ok okay sure go goahead proceed doit lgtm looksgood soundsgood 👍 👌 "
+        "好 好的 好滴 好嘞 好吧 是 是的 行 行吧 可以 可以的 同意 确认 确定 通过 没问题 没意见 就这样 就这么办 "
+        "继续 继续吧 开始 开始吧 执行 执行吧 批准并执行"
+    ),
+    "reject": (
+        "no n nope nah dont donot dontdoit cancel stop 👎 "
+        "不 否 不要 不要了 不用 不用了 不必 不必了 不了 不行 不可以 不能 不好 不准 不许 不同意 不需要 不通过 "
+        "别 别了 别动 别执行 别运行 不执行 不要执行 不要运行 先别 先不 先不要 取消 算了 算了吧 停 停止 停下"
+    ),
+}
+_EXPLICIT_WORDS, _CASUAL_WORDS = (
+    {word: verdict for verdict, words in table.items() for word in words.split()} for table in (_EXPLICIT, _CASUAL)
+)
+_WORDS = _EXPLICIT_WORDS | _CASUAL_WORDS
+_LONGEST_VERDICT = 60
+# A question mark is not among them: "ok?" decides nothing.
+_PAUSES = re.compile(r"""[.,!;~。、"“”「」\n]+""")
+_FILLER = re.compile(r"please|thanks|thank you|谢谢|请|[\s'’啊呀哈啦哦]")
 Form = Mapping[str, str | list[str]]
 
 
 def verdict(typed: str) -> str | None:
-    word = fold(typed).rstrip(".。!")
-    return next((verdict for verdict, words in _VERDICTS.items() if word in words), None)
+    """None unless the whole message says one thing, as "好的，开始吧" does and "好的，但是…" does not."""
+    verdicts = {_WORDS.get(phrase) for phrase in _phrases(typed)}
+    return verdicts.pop() if len(verdicts) == 1 else None
+
+
+def is_explicit(typed: str) -> bool:
+    return any(phrase in _EXPLICIT_WORDS for phrase in _phrases(typed))
+
+
+def has_files(message: Message) -> bool:
+    return bool(message.attachments) or message.kind == "merge_forward"
+
+
+def _phrases(typed: str) -> list[str]:
+    phrases = _PAUSES.split(fold(typed)) if len(typed) <= _LONGEST_VERDICT else []
+    bare = filter(None, (_FILLER.sub("", phrase) for phrase in phrases))
+    return [re.sub(r"^(.+?)\1+$", r"\1", phrase) for phrase in bare]  # "不要不要" is "不要".
 
 
 def to_plan(question: Question, typed: str, form: Form) -> list[Answer] | None:
