@@ -3,12 +3,13 @@
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from dsh_lark.bridge.requests import Request
 from dsh_lark.config.settings import Settings
 from dsh_lark.core.agent import Capability
 from dsh_lark.core.chat import AccessLevel, Card, Decision, Person, Reply, Scope
-from dsh_lark.core.text import Text
+from dsh_lark.core.text import Text, UserError
 from dsh_lark.extension import texts
 from dsh_lark.lark.client import Lark
 from dsh_lark.store import ScopeSettings, Store
@@ -83,13 +84,25 @@ class Call:
     async def choose(self, **changes: object) -> None:
         await self._store.scopes.change(self.scope, **changes)
 
-    async def restrict(self, **changes: object) -> Text | str:
-        """Like `choose`, but an admin's choice binds every member. Returns a sentence to append, on its reach."""
-        if self.scope.member and self.person.level is AccessLevel.ADMIN:
-            await self._store.scopes.change_for_all(self.scope.chat, **changes)
-            return texts.FOR_EVERYONE
-        await self.choose(**changes)
-        return texts.FOR_THIS_THREAD if self.scope.thread_id else texts.FOR_YOU if self.scope.member else ""
+    async def restrict(self, name: Literal["permission", "role"], value: str) -> Text | str:
+        """Like `choose`, but what an admin restricts in a group binds the others. Returns a sentence on its reach."""
+        scope, scopes, lock = self.scope, self._store.scopes, f"{name}_locked"
+        reach = texts.FOR_THIS_THREAD if scope.thread_id else texts.FOR_YOU if scope.member else ""
+        if self.person.level is not ADMIN or not scope.is_group:
+            present = await self.scope_settings()
+            if not getattr(present, lock):
+                await self.choose(**{name: value})
+            elif getattr(present, name) != value:
+                raise UserError(texts.LOCKED[name])
+            return reach
+        restricts = value not in ("", "workspace-write")
+        changes = {name: value, lock: restricts}
+        if scope.thread_id:
+            await self.choose(**changes)
+            return reach
+        # Lifting a restriction leaves alone what a thread has chosen for itself.
+        await (scopes.change_everywhere if restricts else scopes.change_for_all)(scope.chat, **changes)
+        return texts.FOR_EVERYONE if scope.member or restricts else ""
 
     async def post(self, reply: Text | Card) -> None:
         """Sends a new message, where returning the reply to a click would give a toast or replace the card."""

@@ -44,6 +44,16 @@ IF_A_KEY = Text(
 FOR_EVERYONE = Text("对本群所有人生效。", " This applies to everyone in this group.")
 FOR_THIS_THREAD = Text("仅对这个话题生效。", " This applies to this thread only.")
 FOR_YOU = Text("仅对你自己生效。", " This applies to you only.")
+LOCKED = {
+    "permission": Text(
+        "管理员把这里设成了只读，只有管理员可以更改。请联系管理员。",
+        "An admin made this read-only, so only an admin can change that. Ask one.",
+    ),
+    "role": Text(
+        "这里的角色是管理员设置的，只有管理员可以更改。请联系管理员。",
+        "An admin chose the role here, so only an admin can change it. Ask one.",
+    ),
+}
 BAD_ARGUMENTS = Text("参数有误：{detail}", "Invalid arguments: {detail}")
 LOOK_AGAIN = Text(
     "**还没有执行。** 确认码不对，或情况已有变化，请核对后再确认。",

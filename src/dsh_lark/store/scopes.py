@@ -34,6 +34,10 @@ class ScopeSettings:
     model: str = ""
     effort: str = ""
     role: str = ""
+    permission_locked: bool = False
+    """An admin made it read-only, so only an admin changes that."""
+    role_locked: bool = False
+    """An admin chose the role, so only an admin changes it."""
     retention: int | None = None
 
     def workspace_path(self, settings: Settings) -> Path:
@@ -84,13 +88,20 @@ class Scopes:
     async def change_for_all(self, chat: Scope, **changes: Any) -> None:
         """Changes a chat's choices, and takes back those of its members that would outrank them."""
         await self.change(chat, **changes)
-        sql = "UPDATE scopes SET settings = json_patch(settings, ?) WHERE instr(scope, ?) = 1"
-        await self._database.write(sql, json.dumps(dict.fromkeys(changes)), f"{chat.key}::")
+        await self._patch_below(f"{chat.key}::", dict.fromkeys(changes))
 
     async def take_back(self, chat: Scope, name: str) -> None:
         """Undoes one choice in a chat, its threads and its members' scopes."""
         sql = "UPDATE scopes SET settings = json_patch(settings, ?) WHERE instr(scope || ':', ?) = 1"
         await self._database.write(sql, json.dumps({name: None}), f"{chat.key}:")
+
+    async def change_everywhere(self, chat: Scope, **changes: Any) -> None:
+        """Like `change_for_all`, and it takes back the choices of the chat's threads too."""
+        await self.change(chat, **changes)
+        await self._patch_below(f"{chat.key}:", dict.fromkeys(changes))
+
+    async def is_locked_read_only(self, scope: Scope) -> bool:
+        return (await self.settings(scope)).permission_locked
 
     async def isolated(self, place: Scope, sender: str) -> Scope:
         """The scope for what someone says in a chat or thread, under the chat's present isolation."""
@@ -98,6 +109,10 @@ class Scopes:
         if isolation == "topic" or (place.thread_id and (await self.settings(place)).parent):
             return place
         return replace(place.chat, member=sender if isolation == "member" and place.is_group else "")
+
+    async def _patch_below(self, key_prefix: str, changes: dict[str, None]) -> None:
+        sql = "UPDATE scopes SET settings = json_patch(settings, ?) WHERE instr(scope, ?) = 1"
+        await self._database.write(sql, json.dumps(changes), key_prefix)
 
 
 @dataclass(frozen=True, slots=True)

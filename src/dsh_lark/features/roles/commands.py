@@ -57,8 +57,10 @@ class Roles:
             return texts.NO_ROLES
         now = kit.markdown(join("", [texts.CURRENT(id=current) if current else texts.NONE_CHOSEN, reach]))
         buttons = [kit.choice(f"{one.name} ({key})", f"/role set {key}", key == current) for key, one in roles.items()]
-        clear = kit.button(texts.CLEAR, "/role clear") if current else None
-        return kit.card(now, *buttons, clear, kit.note(texts.LIST_HINT), title=texts.SECTION)
+        # What a click changes stands below the buttons, so that they stay where they are.
+        return kit.card(
+            *buttons, kit.button(texts.CLEAR, "/role clear"), now, kit.note(texts.LIST_HINT), title=texts.SECTION
+        )
 
     async def show(self, call: Call) -> Reply:
         if not (typed := call.args[0] or (await call.scope_settings()).role):
@@ -75,13 +77,13 @@ class Roles:
         role = await self._find(call.args[0])
         for capability in role.needs:
             self.adapter.require(capability)
-        reach = await call.restrict(role=role.id)
+        reach = await call.restrict("role", role.id)
         outranked = texts.MODEL_OUTRANKED if role.model and (await call.scope_settings()).model else None
         done = join("", [texts.SET(name=role.name), reach])
         return join(" ", [done, outranked]) if call.was_typed else await self.list_roles(call, reach)
 
     async def clear(self, call: Call) -> Reply:
-        reach = await call.restrict(role="")
+        reach = await call.restrict("role", "")
         return join("", [texts.NONE_CHOSEN, reach]) if call.was_typed else await self.list_roles(call, reach)
 
     async def save(self, call: Call) -> Reply:
@@ -104,7 +106,7 @@ class Roles:
         role = await self._find(call.args[0])
         await self.roles.remove(role)
         if (await call.scope_settings()).role == role.id:
-            await call.choose(role="")
+            await call.choose(role="", role_locked=False)
         return texts.REMOVED(name=role.name)
 
     async def _find(self, typed: str) -> AgentRole:
