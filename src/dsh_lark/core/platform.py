@@ -31,6 +31,7 @@ class Sent:
     thread_id: str = ""
     created_at: float = 0
     """By the platform's clock."""
+    chat_id: str = ""
 
 
 class LiveCard(Protocol):

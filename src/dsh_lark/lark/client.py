@@ -87,4 +87,5 @@ class Lark:
             query = {"receive_id_type": "open_id" if chat.startswith("ou_") else "chat_id"}
             body["receive_id"] = chat
             sent = await self.api.call("POST /im/v1/messages", query=query, body=body, chat=chat)
-        return Sent(sent.get("message_id", ""), sent.get("thread_id", ""), int(sent.get("create_time", 0)) / 1000)
+        created_at = int(sent.get("create_time", 0)) / 1000
+        return Sent(sent.get("message_id", ""), sent.get("thread_id", ""), created_at, sent.get("chat_id", ""))
