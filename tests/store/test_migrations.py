@@ -73,3 +73,11 @@ async def test_step_5_keeps_a_chats_permission(folder):
         old.execute("INSERT INTO scopes VALUES ('direct:oc_1', ?)", [json.dumps({"preset": "read-only"})])
     with closing(Database(folder / "state.db")) as new:
         assert (await Store(new).scopes.settings(Scope("oc_1"))).permission == "read-only"
+
+
+async def test_step_7_keeps_the_cards_that_are_open(folder):
+    with at_version_4(folder / "state.db") as old:
+        old.execute("INSERT INTO open_prompts VALUES ('om_1', 'direct:oc_1')")
+    with closing(Database(folder / "state.db")) as new:
+        (card,) = await Store(new).decisions.open_cards()
+    assert (card.message_id, card.to.scope) == ("om_1", Scope("oc_1"))

@@ -132,5 +132,9 @@ def expired(body: Sequence[Json] = ()) -> Card:
     return kit.card(kit.markdown(texts.EXPIRED), *_folded(body), title=texts.EXPIRED_TITLE, colour="grey")
 
 
+def over() -> Card:
+    return kit.card(kit.markdown(texts.OVER), summary=texts.OVER)
+
+
 def _folded(body: Sequence[Json]) -> list[Json]:
     return [kit.panel(texts.WHAT_WAS_ASKED, *body)] if body else []

@@ -57,6 +57,7 @@ FEEDBACK = Text("需要修改什么？", "What should change?")
 SEND_FEEDBACK = Text("提交意见", "Send feedback")
 TYPE_PLAN = Text("也可以直接回复「批准」或修改意见。", 'Or reply "approve", or with your feedback.')
 WHAT_WAS_ASKED = Text("请求内容", "What was asked")
+OVER = Text("这个请求已结束，结果见 `/audit`。", "This request is over; `/audit` shows how it ended.")
 EXPIRED_TITLE = Text("已失效", "Expired")
 EXPIRED = Text(
     "这次请求已结束，没有授予任何权限。如仍需要，请重新发消息。",

@@ -56,6 +56,7 @@ VERDICTS = {
     "answer": Text("✅ 已回答", "✅ Answered"),
     "set": Text("⚙️ 已设置", "⚙️ Set"),
 }
+WITH_FILES = Text("{verdict}（含附件）", "{verdict}, with an attachment")
 WITH_WORDS = Text("{verdict}：{words}", "{verdict}: {words}")
 IN_BROWSER = Text("{verdict}（在浏览器中）", "{verdict} (in the browser)")
 TOO_MANY_QUESTIONS = Text(
@@ -78,3 +79,35 @@ WHICH_PROMPT = Text(
     "有多张卡片在等待回应。请点按钮，或引用对应的卡片再回复。",
     "More than one card is waiting. Use its buttons, or quote the card that you mean.",
 )
+CARD_OR_AGENT = Text(
+    "这里有另一个会话的卡片在等你决定。如果是回应它，请点按钮，或回复「允许」「拒绝」；"
+    "如果是对智能体说的，请以 /queue 开头重发。",
+    'A card from another conversation waits for you here. To decide it, use its buttons or reply "allow" or "reject". '
+    "If this was for the agent, send it again after /queue.",
+)
+STILL_WAITS = Text(
+    "卡片「{title}」仍在等待。这条消息会交给智能体，但不算对卡片的回应。{step}",
+    'The card "{title}" still waits. This message goes to the agent, and decides nothing. {step}',
+)
+NEXT_STEPS = {
+    "approval": Text("请点按钮，或回复「允许」或「拒绝」。", 'Use its buttons, or reply "allow" or "reject".'),
+    "question": Text("请在卡片上回答，或引用它再回复。", "Answer on the card, or quote it in your reply."),
+    "plan": Text("请点按钮，或引用它再回复。", "Use its buttons, or quote it in your reply."),
+}
+WAIT_OR_REJECT = Text("请等管理员批准，或回复「拒绝」。", 'Wait for an admin, or reply "reject".')
+NOT_SHOWN = Text(
+    "卡片「{title}」发不出来，因此没有批准或回答任何内容。{reason}",
+    'The card "{title}" could not be shown, so nothing was approved or answered. {reason}',
+)
+ADMINS_TOLD = Text(
+    "{title}（见上方卡片）。已通知管理员来决定。", "{title} (see the card above). The admins were asked."
+)
+NO_ADMIN_REACHED = Text(
+    "{title}（见上方卡片）。我联系不上管理员，请让管理员私聊我发送 /tasks。",
+    "{title} (see the card above). I could not reach an admin: ask one to send me /tasks in a direct chat.",
+)
+FOR_AN_ADMIN = Text(
+    "{title}。有任务在等管理员决定，见下方卡片。", "{title}. A task waits for an admin: see the card below."
+)
+ASKS_IN_GROUP = Text("在群 {chat:code} 里发起", "asked in the group {chat:code}")
+ASKS_DIRECTLY = Text("在私聊里发起", "asked in their direct chat")

@@ -84,18 +84,11 @@ class AccessControls:
         if unlisted := [entry for entry in named if not any(entry in ids for ids in access.lists.values())]:
             raise UserError(texts.NOT_LISTED(who=named[unlisted[0]] or unlisted[0]))
         await anyio.to_thread.run_sync(access.remove, *named)
-        self._withdraw()
+        self.chats.stop_revoked(self.background)
+        await self.broker.grants.withdraw(access)
         await call.audit("revoked", f"access {' '.join(named)}")
         still_in = any(access.person(entry, call.scope.chat_id).level and entry.startswith("ou") for entry in named)
         return join(" ", [texts.REMOVED(who=_shown(named)), texts.STILL_A_MEMBER if still_in else None])
-
-    def _withdraw(self) -> None:
-        """Ends the turns, background work and grants that rest on rights which are gone."""
-        access, grants = self.access, self.broker.grants
-        self.chats.stop_revoked(self.background)
-        for grant in grants.live():
-            if access.person(grant.person, grant.scope.chat_id).level < USER:
-                grants.revoke(grant)
 
     async def _add(self, call: Call, name: ListName, named: dict[str, str]) -> str:
         await anyio.to_thread.run_sync(self.access.add, name, *named)
