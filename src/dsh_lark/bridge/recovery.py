@@ -11,7 +11,6 @@ from dsh_lark.bridge import limits, texts
 from dsh_lark.bridge.intake import Intake
 from dsh_lark.bridge.outbox import Outbox
 from dsh_lark.bridge.waiting import WaitingCards
-from dsh_lark.cards.prompts import expired
 from dsh_lark.core.chat import Address, Message, Scope
 from dsh_lark.core.platform import PlatformError
 from dsh_lark.lark import events, history
@@ -50,8 +49,6 @@ class Recovery:
         waiting_jobs = [*await ledger.in_state("queued"), *await ledger.in_state("received")]
         for job in sorted(waiting_jobs, key=lambda job: (job.message.created_at, job.number)):
             self.intake.admit(job)
-        for scope, message_id in await self.store.decisions.open_prompts():
-            spawn("prompt_not_expired", partial(self._expire, scope, message_id))
         for admin in admins if (path := self.store.database.set_aside) else ():
             spawn("admin_not_told", partial(self.lark.say, Address(Scope(admin)), texts.DATABASE_SET_ASIDE(path=path)))
 
@@ -94,11 +91,3 @@ class Recovery:
             return []
         from_people = (item for item in reversed(items) if item["sender"].get("sender_type") == "user")
         return [events.fetched(item, place.is_group, self.connection.bot_id) for item in from_people]
-
-    async def _expire(self, scope: Scope, message_id: str) -> None:
-        try:
-            await self.lark.patch_card(scope, message_id, expired())
-        except PlatformError as error:
-            if error.may_pass:
-                raise
-        await self.store.decisions.prompt_closed(message_id)

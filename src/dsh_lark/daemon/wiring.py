@@ -59,7 +59,7 @@ from dsh_lark.features.usage.store import UsageStore
 from dsh_lark.features.workspaces import Locator, Retirement, Workspaces, WorkspaceStore
 from dsh_lark.lark.client import Lark
 from dsh_lark.lark.connection import Connection
-from dsh_lark.run.broker import Broker
+from dsh_lark.run.broker import Admins, Broker
 from dsh_lark.run.conversation import Runtime
 from dsh_lark.store import Store
 from dsh_lark.store.database import Database
@@ -81,9 +81,10 @@ class Daemon:
         self.background, self.catalogue = Background(tasks), Catalogue()
         self.launch = launch_for(settings)
         self.adapter = create_adapter(settings.adapter, settings, self.launch, self.catalogue.tool_specs)
-        self.broker = Broker(lark, store.decisions, tasks)
+        admins = Admins(self.access, lark.chats.name, store.scopes.is_locked_read_only)
+        self.broker = Broker(lark, store.decisions, tasks, admins)
         self.outbox = Outbox(settings, self.access, store, lark)
-        prompts = PromptBuilder(settings, store.ledger, lark, self.connection, self.adapter)
+        prompts = self.prompts = PromptBuilder(settings, store.ledger, lark, self.connection, self.adapter)
         starts = StartLimiter(tasks)
         runner = JobRunner(settings, store, self.adapter, prompts, self.outbox, starts, self.catalogue.steps)
         runtime = Runtime(lark, self.adapter, self.broker, self.catalogue.tools)
@@ -107,7 +108,7 @@ class Daemon:
             Help(catalogue, adapter, SlashPanel(settings, facts, lark, self.connection)),
             ConversationControls(sessions, chats),
             Jobs(ledger, lark, chats, slots),
-            Approvals(store.decisions, adapter, broker, chats),
+            Approvals(store.decisions, adapter, broker, chats, self.prompts),
             Messaging(ledger, lark),
             Workspaces(sessions, locator, chats, Retirement(locator, ledger, chats, history.store.forget_checkpoints)),
             Review(locator, history, ledger, sessions, adapter, chats, facts, lark, background),
@@ -140,6 +141,7 @@ class Daemon:
         routes_to = (strangers, self.dispatcher, self.chats, self.outbox)
         intake = Intake(settings, self.access, store, lark, self.broker, *routes_to, background)
         recovery = Recovery(store, lark, self.connection, intake, self.outbox, background)
+        await self.broker.restore()
         await recovery.restore(self.access.lists["admins"])
         async with anyio.create_task_group() as listening:
             listening.start_soon(self.connection.serve, intake, recovery.connected)

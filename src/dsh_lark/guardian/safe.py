@@ -27,7 +27,7 @@ from dsh_lark.guardian.credentials import CredentialCache
 from dsh_lark.guardian.trial import Trial
 from dsh_lark.lark.client import Lark
 from dsh_lark.lifecycle.presence import PROGRAM
-from dsh_lark.run.broker import Broker
+from dsh_lark.run.broker import Broker, Records
 from dsh_lark.run.conversation import Conversation, Runtime
 from dsh_lark.run.guard import Rights
 from dsh_lark.run.policy import confinement_for
@@ -49,14 +49,8 @@ Copy a file aside before you change it, and delete nothing. Never print a secret
 would end this conversation: when the repair is done, tell the user to send /safemode exit."""
 
 
-class _LogRecords:
-    """Implements `Records` without the database."""
-
-    async def prompt_opened(self, scope: Scope, message_id: str) -> None:
-        pass
-
-    async def prompt_closed(self, message_id: str) -> None:
-        pass
+class _LogRecords(Records):
+    """Needs no database."""
 
     async def record(self, decision: Decision) -> None:
         log.info("decision", verdict=decision.verdict, decider=decision.decider, subject=decision.subject)

@@ -64,7 +64,8 @@ class Tasks:
         prompt = self._prompt(call)
         line = f"/tasks answer {prompt.id}"
         hint = kit.note(texts.ANSWER_HINT(line=line))
-        await call.post(kit.card(*prompt.body, *prompt.controls(line), hint, title=prompt.title, colour="orange"))
+        card = kit.card(*prompt.body, *prompt.controls(line), hint, title=prompt.title, colour="orange")
+        await self.broker.cards.show(prompt, call.request.to, card)
 
     async def answer(self, call: Call) -> Reply:
         scope = self._prompt(call).to.scope
