@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 import anyio
 
 from dsh_lark.bridge import limits, texts
+from dsh_lark.bridge.card_access import may_click
 from dsh_lark.bridge.chats import Chats
 from dsh_lark.bridge.outbox import Outbox
 from dsh_lark.bridge.requests import Commands, Request
@@ -112,6 +113,8 @@ class Intake:
             return texts.STRANGER(id=click.sender)
         if not await self._rates.admits(person.id):
             return texts.TOO_FAST(limit=limits.MESSAGES_PER_MINUTE)
+        if not await may_click(click, person, self.store.scopes):
+            return texts.ANOTHERS_CARD
         request = Request(uuid.uuid4().hex, click.line, person, click.address, form=click.form)
         replies: list[Reply] = []
         done, late = anyio.Event(), False
@@ -151,20 +154,23 @@ class Intake:
             await self._command(job, person, placed)
         elif message.kind in _UNUSABLE:
             raise UserError(_UNUSABLE[message.kind])
+        elif self.broker.settle_typed(job.to.scope, person, message):
+            await ledger.close(job, "reply")
+        elif message.kind in _WAITS_FOR_WORDS and self.broker.continues_answer(job.to.scope, person) and not is_old:
+            self.chats.submit(job, steer=True)
         elif message.kind in _WAITS_FOR_WORDS or (message.attachments and not _has_words(message)):
             await ledger.move(job, "keep")
             placed.set()
             self._warn(message, texts.KEPT)
         elif not message.text and not message.parent_id:
             raise UserError(texts.EMPTY)
-        elif not message.attachments and self.broker.settle_typed(job.to.scope, person, message):
-            await ledger.close(job, "reply")
         elif is_old:
             await ledger.move(job, "hold")
             placed.set()
             await WaitingCards(self.lark, ledger).held(job)
         else:
             self.chats.submit(job, steer=True)
+            self.broker.remind(job.to, person)
 
     async def _command(self, job: Job, person: Person, placed: anyio.Event) -> None:
         async def let_others_pass() -> None:

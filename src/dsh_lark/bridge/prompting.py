@@ -4,7 +4,7 @@ import hashlib
 import re
 import shutil
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import anyio
@@ -60,6 +60,14 @@ class PromptBuilder:
         if mentioned := ", ".join(f"{name} ({who})" for who, name in message.mentions.items()):
             draft.parts.append(f"[Mentioned: {mentioned}]")
         return Prompt("\n\n".join(filter(None, draft.parts)), tuple(draft.images))
+
+    async def files_of_answer(self, turn: Turn, message: Message) -> str:
+        """What came with an answer to the turn's question, or ahead of it. A picture is given as its path."""
+        draft, job = _Draft(self, turn), await self.ledger.by_id(message.id)
+        for kept in await self._files_sent_ahead(replace(job, to=turn.job.to)) if job else ():
+            await draft.include(kept.message)
+        await draft.include(replace(message, text=""))
+        return "\n\n".join(filter(None, draft.parts))
 
     async def _files_sent_ahead(self, job: Job) -> list[Job]:
         """They stay linked to the message, so that a retry gets them too."""

@@ -20,6 +20,10 @@ NO_LONGER_ALLOWED = Text(
 FORWARDED_CARD = Text(
     "转发的卡片不能操作，请回到原来的聊天。", "A forwarded card does nothing. Use the one in the original chat."
 )
+ANOTHERS_CARD = Text(
+    "这张卡片不属于你的会话，没有做任何改动。请自己发送对应的命令。",
+    "This card is not from your own conversation, so nothing changed. Send the command yourself.",
+)
 WORKING = Text("正在处理，结果稍后发到聊天里。", "Working on it; the result will appear in the chat.")
 
 TOO_FAST = Text(

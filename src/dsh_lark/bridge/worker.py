@@ -186,7 +186,8 @@ class Worker:
             prompt = await self._runner.prompts.build(waiter.job, turn)
             if not turn.run.state.end and self.conversation.session and waiter in self.queue:
                 await self.conversation.session.steer(prompt, taken)
-                self._background.spawn("steer_not_acknowledged", partial(self._cards.steered, waiter.job))
+                if not turn.run.state.open_prompts:  # Otherwise its sender hears that the card still waits.
+                    self._background.spawn("steer_not_acknowledged", partial(self._cards.steered, waiter.job))
                 return True
         except UserError:
             pass  # It runs as a turn of its own, whose card then names the trouble.
