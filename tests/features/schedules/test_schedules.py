@@ -55,7 +55,8 @@ async def test_a_schedule_follows_its_creators_time_zone(commands):
 async def test_only_its_creator_or_an_admin_changes_a_schedule(scheduled):
     listing = await scheduled.reply("/cron list", USER, GROUP)
     assert "Only its creator" in (await scheduled.click(listing, "Pause", OTHER)).text
-    assert "Resume" in (await scheduled.click(listing, "Pause", USER)).buttons
+    paused = await scheduled.click(listing, "Pause", USER)
+    assert "paused" in paused.text.lower() and paused.buttons == listing.buttons
 
 
 async def test_a_paused_schedule_resumes(scheduled):

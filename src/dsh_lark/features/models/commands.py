@@ -62,7 +62,7 @@ class Models:
             choices = [kit.form([kit.select("model", texts.PICK, options)], texts.USE, "/model")]
         now = kit.markdown(texts.NOW(model=await self.describe(call)))
         reset = kit.button(texts.RESET, "/model reset") if (await call.scope_settings()).model else None
-        return kit.card(now, *choices, reset, kit.note(texts.PICKER_HINT), title=texts.SECTION)
+        return kit.card(*choices, reset, now, kit.note(texts.PICKER_HINT), title=texts.SECTION)
 
     async def use(self, call: Call) -> Reply:
         await self._use(call, call.args[0])

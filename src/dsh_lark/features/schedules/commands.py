@@ -56,8 +56,9 @@ class Schedules:
         for item in (await self._here(call))[:_PER_CHAT]:
             prompt = one_line(item.prompt, 50)
             line = texts.LINE(number=item.number, expression=item.expression, next=_next(item), text=prompt)
-            label, verb = (texts.RESUME, "resume") if item.due_at is None else (texts.PAUSE, "pause")
-            elements += [kit.markdown(line), kit.button(label, f"/cron {verb} {item.number}")]
+            # One button that toggled would be undone by a double tap.
+            pause = kit.button(texts.PAUSE, f"/cron pause {item.number}")
+            elements += [kit.markdown(line), kit.row(pause, kit.button(texts.RESUME, f"/cron resume {item.number}"))]
         if not elements:
             return texts.NO_SCHEDULES
         return kit.card(*elements, kit.note(texts.LIST_HINT), title=texts.SECTION)
