@@ -157,6 +157,8 @@ class Worker:
             return False
         sender = job.message.sender
         is_follow_up = turn.job.message.sender == sender and turn.job.to.in_thread == job.to.in_thread
+        # A scope that is not a thread's own can span several.
+        is_follow_up &= bool(self.scope.thread_id) or turn.job.message.thread_id == job.message.thread_id
         earlier = (waiter for waiter in self.queue if waiter.job.message.sender == sender and waiter.job is not job)
         return is_follow_up and turn.job.kind != "agent-command" and all(waiter.steers for waiter in earlier)
 
