@@ -204,7 +204,8 @@ class Broker:
             prompt.settled.set()
         if not prompt.reply:
             raise UserError(prompt.failure or texts.PROMPT_OVER)
-        with anyio.CancelScope(shield=True):  # After the browser's answer, the turn may end at any moment.
+        # After the browser's answer, the turn may end at any moment. A full disk must not overrule the person.
+        with anyio.CancelScope(shield=True), contained("decision_not_recorded"):
             await self._record(prompt, prompt.reply.verdict)
         return prompt.reply
 
