@@ -10,6 +10,13 @@ from typing import Literal
 Locale = Literal["zh", "en"]
 Quote = Callable[[str, str], str]
 """Makes a value safe for its destination, given the value and its format spec (`code` or empty)."""
+_HAN = "\u3400-\u9fff"
+_NAME = rf"(?![{_HAN}\d_])\w(?:(?![{_HAN}])[\w-]){{0,31}}|[{_HAN}]{{1,4}}?"
+_FLOURISH = r"(?:[\s.,!?;:~。、]|[吧啊呀啦]|一下|\bplease|\bnow)*"
+_COMMAND = re.compile(rf"/({_NAME}){_FLOURISH}")
+_STOP_AND_MORE = re.compile(r"/(stop|停止)(?:[,!。]|[.;]$)")
+_SLASH_OF_A_CHINESE_KEYBOARD = re.compile(r"^、(?=[a-z])")
+_INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200c\u200d\u2060\ufeff"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,9 +74,19 @@ def fold(typed: str) -> str:
 
 def split_command(typed: str) -> tuple[str, str] | None:
     """The folded name and the untouched rest of a slash command. None for other text, such as a leading path."""
-    word, *rest = typed.split(maxsplit=1) or [""]
-    named = re.fullmatch(r"/([^\W\d_][\w-]{0,31})", fold(word[:40]))
-    return (named[1], "".join(rest).strip()) if named else None
+    word, *more = typed.split(maxsplit=1) or [""]
+    word, rest = fold(word[:60].translate(_INVISIBLE)), "".join(more).strip()
+    # Whatever follows "/stop，" must not steer the task that it was meant to stop.
+    if stop := _STOP_AND_MORE.match(word):
+        return stop[1], ""
+    named = _COMMAND.fullmatch(word if rest else _SLASH_OF_A_CHINESE_KEYBOARD.sub("/", word))
+    # "/commit, why does it fail?" is about the command.
+    return (named[1], rest) if named and (not rest or named.end(1) == len(word)) else None
+
+
+def is_flourish(typed: str) -> bool:
+    """Whether it holds only what people add to a command out of habit, such as "。" or "please"."""
+    return len(typed) < 40 and bool(re.fullmatch(_FLOURISH, fold(typed.translate(_INVISIBLE))))
 
 
 def clip(text: str, limit: int) -> str:

@@ -5,12 +5,13 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 
 from dsh_lark.core.redact import redact
-from dsh_lark.core.text import Text, UserError, clip, fold, join
+from dsh_lark.core.text import Text, UserError, clip, fold, is_flourish, join
 from dsh_lark.extension import texts
 from dsh_lark.extension.command import Command
 
 _LONGEST_NUMBER = 9
 _LONGEST_WITH_OPTIONS = 6000
+CLOSING_MARKS = "。！？，.!?,"
 # Phone keyboards curl quotes, often the wrong way round, and join two hyphens into a long dash.
 _QUOTED = r"""["“”„＂].*?["“”＂]|['‘’＇].*?['‘’＇]|「.*?」|`.*?`"""
 _TOKEN = re.compile(
@@ -67,12 +68,16 @@ def _positional(command: Command, rest: str) -> list[str]:
         name = slot[1:-1]
         if name.endswith("…"):
             word, remainder = rest.strip(), ""
+        elif "|" in name or name in ("N", "code"):
+            word = "" if is_flourish(rest) else word.rstrip(CLOSING_MARKS) or word
+        else:
+            word = word.rstrip("。！？")
         if not word and slot.startswith("<"):
             raise misuse(command, texts.MISSING(name=slot))
         is_choice = "|" in name or name == "N"
         values.append(_choice(command, word, name.split("|")) if word and is_choice else word)
         rest = remainder
-    if rest.strip():
+    if not is_flourish(rest.strip()):
         raise misuse(command, texts.SURPLUS(text=_repeated(command, rest.strip())))
     return values
 

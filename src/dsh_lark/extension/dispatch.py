@@ -2,19 +2,17 @@
 
 import re
 from collections.abc import Callable
-from difflib import get_close_matches
-from pathlib import Path
 
 from dsh_lark.bridge.requests import Request
 from dsh_lark.core.agent import Adapter
 from dsh_lark.core.chat import Reply
-from dsh_lark.core.text import UserError, clip, fold, join, split_command
+from dsh_lark.core.text import Text, UserError, clip, fold, is_flourish, join, split_command
 from dsh_lark.extension import arguments, texts
 from dsh_lark.extension.catalogue import Catalogue, refusal
 from dsh_lark.extension.command import Call, Command
+from dsh_lark.extension.suggestions import KEY_LIKE, is_destructive, is_mistyped, nearest
 
 _BARE_KEY = re.compile(r"\s*sk-[\w-]{16,}\s*", re.ASCII)
-_KEY_LIKE = re.compile(r"\bsk-[\w-]{8}|(?<![\w/])[A-Za-z0-9]{20}|[-—–]key\b", re.ASCII)
 NewCall = Callable[[Request, list[str], dict[str, str]], Call]
 
 
@@ -32,8 +30,7 @@ class Dispatcher:
             return True
         if not (typed := split_command(text)):
             return False
-        # "/tmp is full" is about a folder.
-        return typed[0] in self._words or not (typed[1] and Path("/", text.split()[0][1:]).exists())
+        return typed[0] in self._words or is_mistyped(*typed, self._words, self._secret_words)
 
     def storable(self, text: str) -> str:
         if _BARE_KEY.fullmatch(text):
@@ -45,7 +42,7 @@ class Dispatcher:
 
     async def run(self, request: Request) -> Reply:
         self._refuse_stray_key(request)
-        command, rest = self._find(request.line)
+        command, rest = self._find(request)
         in_group = request.to.scope.is_group
         if reason := refusal(command, self._adapter, request.person, in_group=in_group):
             # Not every key can be told by its shape.
@@ -58,30 +55,37 @@ class Dispatcher:
         word, rest = split_command(request.line) or ("", "")
         is_bare, in_group = _BARE_KEY.fullmatch(request.line), request.to.scope.is_group
         may_be_secret = word in self._secret_words or word not in self._words
-        if in_group and (is_bare or (may_be_secret and _KEY_LIKE.search(rest))):
+        if in_group and (is_bare or (may_be_secret and KEY_LIKE.search(rest))):
             raise UserError(texts.KEY_IN_GROUP)
         if is_bare:
             raise UserError(texts.BARE_KEY)
 
-    def _find(self, line: str) -> tuple[Command, str]:
-        word, rest = split_command(line) or ("", "")
+    def _find(self, request: Request) -> tuple[Command, str]:
+        word, rest = split_command(request.line) or ("", "")
         second, after = [*rest.split(maxsplit=1), "", ""][:2]
-        if command := self._commands.get(f"{word} {fold(second[:40])}"):
+        second = fold(second[:40]).rstrip(arguments.CLOSING_MARKS)
+        if command := self._commands.get(f"{word} {second}"):
             return command, after
         family = [name for name in self._visible if name.startswith(f"{word} ")]
         command = self._commands.get(word)
-        if command and (command.arguments or not rest or not family):
+        if command and (command.arguments or is_flourish(rest) or not family):
             return command, rest
-        typed = f"{word} {fold(second[:40])}".strip() if family else word
+        raise self._unknown(request, word, second if family else "", family)
+
+    def _unknown(self, request: Request, word: str, second: str, family: list[str]) -> UserError:
+        def unavailable(name: str) -> Text | None:
+            return refusal(self._commands[name], self._adapter, request.person, in_group=request.to.scope.is_group)
+
         # Within a family the first word is the same, and would make every member look close.
-        by_last_part = {name.removeprefix(f"{word} "): name for name in family or self._visible}
-        close = get_close_matches(typed.removeprefix(f"{word} "), by_last_part, 1, 0.5) if second or not family else []
-        nearest = [by_last_part[part] for part in close]
-        shown = [self._commands[name] for name in nearest or family]
+        by_part = {name.removeprefix(f"{word} "): name for name in family or self._visible}
+        meant = by_part.get(nearest(second if family else word, by_part))
+        if meant and (unavailable(meant) or is_destructive(self._commands[meant])):
+            meant = None
+        shown = [self._commands[name] for name in ([meant] if meant else family) if not unavailable(name)]
         usages = [texts.USAGE(usage=command.usage, help=command.help) for command in shown]
         if family and not second:
-            raise UserError(join("\n", usages))
-        hint = texts.DID_YOU_MEAN(match=f"/{nearest[0]}") if nearest else texts.SEE_HELP
+            return UserError(join("\n", usages or [unavailable(family[0])]))
+        hint = texts.DID_YOU_MEAN(match=f"/{meant}") if meant else texts.SEE_HELP
         # What follows a secret command's name is not repeated, in case it is the secret.
-        said = word if word in self._secret_words else clip(typed, 40)
-        raise UserError(join("\n", [join(" ", [texts.UNKNOWN(name=said), hint]), *usages]))
+        said = word if word in self._secret_words else clip(f"{word} {second}".strip(), 40)
+        return UserError(join("\n", [join(" ", [texts.UNKNOWN(name=said), hint]), *usages]))
