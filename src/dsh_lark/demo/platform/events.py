@@ -3,7 +3,6 @@
 import base64
 import json
 import random
-import time
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -78,7 +77,7 @@ class Events:
         post = Post(chat, sender, kind, {"text": content} if isinstance(content, str) else content)
         # People cannot send twice in one millisecond, but a test can.
         previous = chat.posts[-1].created_at + 0.0011 if chat.posts and not age else 0
-        post.created_at = max(time.time() - age, previous)
+        post.created_at = max(self._world.now() - age, previous)
         post.mentions = [
             {"key": f"@_user_{number}", "id": {"open_id": who}, "name": names.get(who, who)}
             for number, who in enumerate(mentions, 1)
@@ -106,7 +105,9 @@ class Events:
         event = {"message_id": post.id, "chat_id": post.chat.id}
         self._tasks.start_soon(self._insist, "im.message.recalled_v1", event, "")
 
-    async def click(self, post: Post, button: Json, sender: str, form: Json | None = None) -> Json | None:
+    async def click(
+        self, post: Post, button: Json, sender: str, form: Json | None = None, event_id: str = ""
+    ) -> Json | None:
         """Presses a button. Returns the bot's answer, or None if it gave none in time."""
         action = {"tag": "button", "value": button["behaviors"][0]["value"]}
         if form is not None:
@@ -115,7 +116,7 @@ class Events:
         event = {"operator": {"open_id": sender}, "action": action, "context": context}
         post.clicks_in_progress += 1
         try:
-            ack = await self.push("card.action.trigger", event)
+            ack = await self.push("card.action.trigger", event, event_id)
         finally:
             post.clicks_in_progress -= 1
         if not ack or ack["code"] != 200:
@@ -135,7 +136,7 @@ class Events:
         if not self.sockets:
             return None
         socket, frame_id = random.choice(self.sockets), new_id("frame")
-        now = str(int(time.time() * 1000))
+        now = str(int(self._world.now() * 1000))
         header = {"event_id": event_id or new_id("event"), "event_type": event_type, "create_time": now}
         payload = json.dumps({"schema": "2.0", "header": header, "event": event}).encode()
         parts = [payload[start : start + _FRAGMENT_BYTES] for start in range(0, len(payload), _FRAGMENT_BYTES)]

@@ -88,7 +88,7 @@ class Im:
             return self._by_uuid[once]
         if len(call.body["content"].encode()) > (150_000 if kind == "text" else 30_000):
             raise Refusal(230025, "The length of the message content reaches its limit")
-        post = Post(chat, BOT_ID, kind, json.loads(call.body["content"]))
+        post = Post(chat, BOT_ID, kind, json.loads(call.body["content"]), created_at=self._world.now())
         if kind == "interactive" and post.content.get("type") == "card":
             post.entity = self._world.entities.get(post.content["data"]["card_id"])
             if not post.entity or post.entity.post:

@@ -6,6 +6,7 @@ from collections import defaultdict, deque
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from email.utils import formatdate
 from functools import partial
 
 import anyio
@@ -73,6 +74,7 @@ class StandInPlatform:
 
     def _app(self) -> web.Application:
         app = web.Application(client_max_size=40 * 2**20)
+        app.on_response_prepare.append(self._date)
         app.router.add_post("/callback/ws/endpoint", self._endpoint)
         app.router.add_get("/ws", self.events.accept)
         app.router.add_post("/open-apis/auth/v3/tenant_access_token/internal", self._token)
@@ -83,6 +85,9 @@ class StandInPlatform:
             pattern = "/open-apis" + path.format("{first}", "{second}")
             app.router.add_route(method, pattern, partial(self._api, route, scope, handler))
         return app
+
+    async def _date(self, _request: web.Request, response: web.StreamResponse) -> None:
+        response.headers["Date"] = formatdate(self.world.now(), usegmt=True)
 
     async def _endpoint(self, request: web.Request) -> web.Response:
         body = await request.json()

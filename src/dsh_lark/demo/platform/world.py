@@ -111,6 +111,11 @@ class World:
     audited_words: set[str] = field(default_factory=set)
     """Content that holds one of these fails the tenant's audit."""
     streaming_window: float = 600
+    clock_offset: float = 0
+    """How far the platform's clock is ahead of this machine's."""
+
+    def now(self) -> float:
+        return time.time() + self.clock_offset
 
     def add_chat(self, mode: str, members: dict[str, str], name: str = "") -> Chat:
         chat = Chat(new_id("oc"), mode, members, name)
