@@ -1,6 +1,5 @@
 """Answers everyone who is allowed an answer while the guardian holds the connection."""
 
-import time
 from collections.abc import Callable
 from functools import partial
 
@@ -19,6 +18,7 @@ from dsh_lark.lifecycle.plugins import describe_plugins
 from dsh_lark.lifecycle.presence import RequestedMode
 from dsh_lark.run import broker
 from dsh_lark.system.answered import Answered
+from dsh_lark.system.clock import platform_clock
 from dsh_lark.system.logs import contained, explain
 from dsh_lark.system.rates import PersonLimiter
 
@@ -87,7 +87,7 @@ class TakeoverReceiver:
         return kit.card(*body, kit.markdown(texts.WHAT_NEXT), controls, title=texts.DOWN_TITLE, colour="red")
 
     def _read(self, message: Message, person: Person) -> Reply:
-        if 0 < self._settings.event_freshness_ms / 1000 < time.time() - message.created_at:
+        if 0 < self._settings.event_freshness_ms / 1000 < platform_clock.now() - message.created_at:
             return texts.TOO_OLD
         if split_command(message.text):
             return self._command(message.text, person, message.address())
