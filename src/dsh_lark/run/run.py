@@ -26,6 +26,9 @@ class Journal:
     async def card_shown(self, sent: Sent) -> None:
         pass
 
+    async def written(self, answer: str) -> None:
+        """The answer so far."""
+
     async def withheld(self, answer: str) -> Path | None:
         """The platform's content check refused the answer. Returns where it is kept instead."""
         return None
