@@ -2,32 +2,29 @@
 
 import re
 import time
-import uuid
 from dataclasses import dataclass, field, replace
 
 import anyio
 
 from dsh_lark.bridge import limits, texts
 from dsh_lark.bridge.chats import Chats
+from dsh_lark.bridge.clicks import ClickRunner
 from dsh_lark.bridge.outbox import Outbox
-from dsh_lark.bridge.requests import Commands, Request
+from dsh_lark.bridge.requests import Commands, Request, attempt
 from dsh_lark.bridge.strangers import StrangerPolicy
 from dsh_lark.bridge.waiting import WaitingCards
 from dsh_lark.config.access import Access
 from dsh_lark.config.settings import Settings
 from dsh_lark.core.chat import AccessLevel, Click, Message, Person, Recall, Reply
-from dsh_lark.core.platform import PlatformError
 from dsh_lark.core.text import Text, UserError, duration
 from dsh_lark.lark.client import Lark
 from dsh_lark.lark.events import UNREADABLE
 from dsh_lark.run.broker import Broker
 from dsh_lark.store import Job, Store
-from dsh_lark.store.jobs import JobOutcome
 from dsh_lark.system.logs import explain
 from dsh_lark.system.rates import PersonLimiter
 from dsh_lark.system.tasks import Background
 
-_CLICK_SECONDS = 2.2
 _COMMAND_HOLDS_LANE = 2
 """A command keeps its place in the chat's order for this long. After that, later messages pass it."""
 _UNUSABLE = {
@@ -65,7 +62,7 @@ class Intake:
             await self.strangers.claim(message)
             return
         if self.access.person(message.sender, message.chat_id).level is AccessLevel.STRANGER:
-            await self.strangers.seen.add(message.id)
+            self.strangers.remember(message)
             self.background.spawn("stranger_not_answered", lambda: self.strangers.turn_away(message))
             return
         stored = self.commands.storable(message.text)[: limits.MESSAGE_CHARACTERS + 1]
@@ -91,7 +88,7 @@ class Intake:
                 await self._route(job, placed)
             except Exception as error:
                 placed.set()
-                await self._end(job, "refused", explain(error, "message_refused"))
+                await self.outbox.conclude(job, "refused", explain(error, "message_refused"))
             finally:
                 placed.set()
                 if self._lanes.get(chat) is placed:
@@ -112,23 +109,9 @@ class Intake:
             return texts.STRANGER(id=click.sender)
         if not await self._rates.admits(person.id):
             return texts.TOO_FAST(limit=limits.MESSAGES_PER_MINUTE)
-        request = Request(uuid.uuid4().hex, click.line, person, click.address, form=click.form)
-        replies: list[Reply] = []
-        done, late = anyio.Event(), False
-
-        async def work() -> None:
-            replies.append(reply := await self._run(request))
-            done.set()
-            if late and isinstance(reply, dict):
-                await self.lark.patch_card(click.scope, click.message_id, reply)
-            elif late:
-                await self.lark.post(click.address, reply)
-
-        self.background.spawn("click_failed", work)
-        with anyio.move_on_after(_CLICK_SECONDS):
-            await done.wait()
-        late = not replies
-        return texts.WORKING if late else replies[0]
+        request = Request(click.id, click.line, person, click.address, form=click.form)
+        runner = ClickRunner(self.store.ledger, self.lark, self.commands, self.outbox, self.background)
+        return await runner.run(click, request)
 
     async def _route(self, job: Job, placed: anyio.Event) -> None:
         ledger = self.store.ledger
@@ -138,7 +121,7 @@ class Intake:
         message = job.message = await self.lark.chats.with_thread(job.message)
         job.to = message.address(await self.store.scopes.isolated(message.scope, message.sender))
         person = self.access.person(message.sender, message.chat_id)
-        age, freshness = time.time() - message.created_at, self.settings.event_freshness_ms / 1000
+        age, freshness = await self.lark.api.now() - message.created_at, self.settings.event_freshness_ms / 1000
         is_old = 0 < freshness < age
         if not await self._rates.admits(person.id):
             self._warn(message, too_fast := texts.TOO_FAST(limit=limits.MESSAGES_PER_MINUTE))
@@ -174,30 +157,11 @@ class Intake:
 
         await self.store.ledger.start(job)
         self.background.group.start_soon(let_others_pass)
-        reply = await self._run(Request(job.id, job.message.text, person, job.to, job.message))
+        reply, _ = await attempt(
+            self.commands, Request(job.id, job.message.text, person, job.to, job.message), self.lark
+        )
         placed.set()
-        await self._end(job, "command", reply)
-
-    async def _run(self, request: Request) -> Reply:
-        try:
-            return await self.commands.run(request)
-        except Exception as error:
-            return explain(error, "command_refused")
-
-    async def _end(self, job: Job, outcome: JobOutcome, reply: Reply) -> None:
-        reason = reply if outcome == "refused" and isinstance(reply, Text) else None
-        try:
-            if job.card_id and reason:
-                await WaitingCards(self.lark, self.store.ledger).close(job, reason)
-            else:
-                await self.lark.post(job.to, reply, key=f"{job.id}:reply")
-        except PlatformError as error:
-            # What is left to say goes the way of an undelivered answer.
-            untold = reply if isinstance(reply, Text) and error.may_pass else error.text
-            if await self.store.ledger.owe(job, outcome, untold):
-                self.outbox.owe(job)
-        else:
-            await self.store.ledger.close(job, outcome, reason)
+        await self.outbox.conclude(job, "command", reply)
 
     def _warn(self, message: Message, text: Text) -> None:
         """Says it once for a burst of messages."""

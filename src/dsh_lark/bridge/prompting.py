@@ -55,13 +55,13 @@ class PromptBuilder:
         # In a thread every message has the first as its parent, which the agent needs only once.
         if message.parent_id and (is_first or not message.thread_id):
             await draft.quote(message)
-        for included in (*await self._files_sent_ahead(job), job):
+        for included in (*await self._files_sent_ahead(job, turn), job):
             await draft.include(included.message)
         if mentioned := ", ".join(f"{name} ({who})" for who, name in message.mentions.items()):
             draft.parts.append(f"[Mentioned: {mentioned}]")
         return Prompt("\n\n".join(filter(None, draft.parts)), tuple(draft.images))
 
-    async def _files_sent_ahead(self, job: Job) -> list[Job]:
+    async def _files_sent_ahead(self, job: Job, turn: Turn) -> list[Job]:
         """They stay linked to the message, so that a retry gets them too."""
         if not (message := job.message).id:
             return []
@@ -69,6 +69,8 @@ class PromptBuilder:
             if kept.message.sender == message.sender and kept.number < job.number:
                 is_recent = message.created_at - kept.message.created_at < limits.KEPT_FILE_SECONDS
                 await (self.ledger.attach(kept, message.id) if is_recent else self.ledger.cancel(kept, "withdraw"))
+                if not is_recent:
+                    turn.run.tell(texts.KEPT_LEFT_OUT)
         return await self.ledger.joined(message.id, "attached")
 
 

@@ -1,29 +1,33 @@
 """Accounts for what a crash, an outage or a platform fault left unfinished."""
 
-import time
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import partial
 
 import anyio
 
-from dsh_lark.bridge import limits, texts
+from dsh_lark.bridge import crashes, limits, texts
 from dsh_lark.bridge.intake import Intake
+from dsh_lark.bridge.kept import expire_kept_files
 from dsh_lark.bridge.outbox import Outbox
 from dsh_lark.bridge.waiting import WaitingCards
 from dsh_lark.cards.prompts import expired
 from dsh_lark.core.chat import Address, Message, Scope
 from dsh_lark.core.platform import PlatformError
+from dsh_lark.core.text import Text, clip
 from dsh_lark.lark import events, history
 from dsh_lark.lark.client import Lark
 from dsh_lark.lark.connection import Connection
-from dsh_lark.store import Store
+from dsh_lark.store import Job, Store
+from dsh_lark.system.clock import platform_clock
 from dsh_lark.system.logs import contained, log
-from dsh_lark.system.tasks import DAY, Background
+from dsh_lark.system.tasks import DAY, Background, periodic
 
 _GAP_FACT = "gap_start"
 _GAP_MARGIN = 60
 _CATCH_UP_PAUSES = (0, 30, 120, 600)
+_KEPT_FILE_CHECK = 60
+"""The first check waits as long, since the catch-up may bring a file's message."""
 
 
 @dataclass(slots=True)
@@ -44,7 +48,10 @@ class Recovery:
             if not job.reply_id:
                 spawn("held_card_failed", partial(WaitingCards(self.lark, ledger).held, job))
         for job in await ledger.in_state("running"):
-            await ledger.owe(job, "interrupted", texts.CRASHED if job.is_turn else texts.COMMAND_CUT_SHORT)
+            await ledger.owe(job, "interrupted", _cut_short(job))
+        await crashes.try_rendering_answers(ledger)
+        await crashes.set_aside_unstarted(ledger)
+        spawn("crash_counts_not_cleared", partial(crashes.clear_counts_at_exit, ledger))
         for job in await ledger.in_state("answered"):
             self.outbox.owe(job)
         waiting_jobs = [*await ledger.in_state("queued"), *await ledger.in_state("received")]
@@ -52,8 +59,10 @@ class Recovery:
             self.intake.admit(job)
         for scope, message_id in await self.store.decisions.open_prompts():
             spawn("prompt_not_expired", partial(self._expire, scope, message_id))
-        for admin in admins if (path := self.store.database.set_aside) else ():
-            spawn("admin_not_told", partial(self.lark.say, Address(Scope(admin)), texts.DATABASE_SET_ASIDE(path=path)))
+        for admin in admins:
+            spawn("admin_not_told", partial(self._tell_of_new_database, admin))
+        expiring = partial(expire_kept_files, ledger, self.outbox)
+        spawn("task_failed", periodic("kept_files_not_expired", expiring, _KEPT_FILE_CHECK, _KEPT_FILE_CHECK))
 
     async def connected(self) -> None:
         """Fetches what was sent to recently used chats while we were not listening."""
@@ -65,10 +74,18 @@ class Recovery:
                     await self._fill_gap()
                     return
 
+    async def _tell_of_new_database(self, admin: str) -> None:
+        database, to = self.store.database, Address(Scope(admin))
+        with self.lark.api.outlasting_outages():
+            if database.was_lost:
+                await self.lark.say(to, texts.DATABASE_LOST(path=database.path))
+            elif database.set_aside:
+                await self.lark.say(to, texts.DATABASE_SET_ASIDE(path=database.set_aside))
+
     async def _fill_gap(self) -> None:
         if not (heard_until := await self._note_gap(self.connection.heard_until)):
             return
-        start = max(heard_until - _GAP_MARGIN, time.time() - 7 * DAY)
+        start = max(heard_until - _GAP_MARGIN, platform_clock.now() - 7 * DAY)
         used_since = heard_until - limits.CATCH_UP_DAYS * DAY
         active = await self.store.ledger.active_addresses(used_since, limits.CATCH_UP_SCOPES)
         # A new topic shows only in its chat's list, and a reply only in its thread's.
@@ -102,3 +119,9 @@ class Recovery:
             if error.may_pass:
                 raise
         await self.store.decisions.prompt_closed(message_id)
+
+
+def _cut_short(job: Job) -> Text:
+    if job.kind == "click":
+        return texts.CLICK_CUT_SHORT(line=clip(job.message.text, 60))
+    return texts.CRASHED if job.is_turn else texts.COMMAND_CUT_SHORT

@@ -5,9 +5,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Protocol
 
+from dsh_lark.bridge import texts
 from dsh_lark.core.chat import Address, Message, Person, Reply
+from dsh_lark.core.platform import PlatformError
+from dsh_lark.lark.client import Lark
 from dsh_lark.store import Job
 from dsh_lark.store.jobs import Kind
+from dsh_lark.system.logs import explain
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,3 +45,15 @@ class Commands(Protocol):
 
     async def run(self, request: Request) -> Reply:
         """Checks the person's role. Raises `UserError`."""
+
+
+async def attempt(commands: Commands, request: Request, lark: Lark) -> tuple[Reply, bool]:
+    """Runs a command. Returns its reply, and whether that tells of a failure."""
+    try:
+        with lark.api.outlasting_outages():
+            return await commands.run(request), False
+    except Exception as error:
+        reason = explain(error, "command_refused")
+        if isinstance(error, PlatformError) and error.trouble == "transient":
+            reason = texts.COMMAND_MET_OUTAGE(code=error.code)
+        return reason, True

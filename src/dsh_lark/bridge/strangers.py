@@ -18,6 +18,7 @@ from dsh_lark.system.tasks import Background
 
 _NOTE_INTERVAL = 3600
 _NOTES_PER_HOUR = 30
+_SAVE_INTERVAL = 5
 
 
 class StrangerPolicy:
@@ -28,6 +29,7 @@ class StrangerPolicy:
         self._settings, self._access, self._lark, self._background = settings, access, lark, background
         self._noted: dict[str, float] = {}
         self._notes = AsyncLimiter(_NOTES_PER_HOUR, _NOTE_INTERVAL)
+        self._is_saving = self._has_unsaved = False
 
     def is_claim(self, message: Message) -> bool:
         typed = fold(message.text[:100]).encode()
@@ -39,6 +41,26 @@ class StrangerPolicy:
         await anyio.to_thread.run_sync(self._access.add, "admins", message.sender)
         log.info("claimed", admin=message.sender)
         self._background.spawn("claim_not_answered", lambda: self._lark.say(message.address(), texts.CLAIMED))
+
+    def remember(self, message: Message) -> None:
+        """Saves in the background and at a fixed rate, so that strangers can keep neither socket nor disk busy."""
+        self.seen.ids.append(message.id)
+        self._has_unsaved = True
+        if not self._is_saving:
+            self._is_saving = True
+            self._background.spawn("strangers_not_saved", self._save)
+
+    async def _save(self) -> None:
+        try:
+            while self._has_unsaved:
+                self._has_unsaved = False
+                await self.seen.save()
+                await anyio.sleep(_SAVE_INTERVAL)
+        finally:
+            self._is_saving = False
+            if self._has_unsaved:
+                with anyio.CancelScope(shield=True):
+                    await self.seen.save()
 
     async def turn_away(self, message: Message) -> None:
         now, lists = time.time(), self._access.lists

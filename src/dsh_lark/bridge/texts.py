@@ -60,6 +60,14 @@ NO_FOLDERS = Text(
     "飞书不允许机器人下载文件夹。请压缩后再发送。", "The platform lets no bot download a folder. Send it as a zip file."
 )
 KEPT = Text("收到。请接着告诉我要用它做什么。", "Got it. Now tell me what to do with it.")
+KEPT_TOO_LONG = Text(
+    "一小时内没有收到说明，这条消息不会随下一个任务提交。如仍需要，请回复（引用）它并说明要做什么。",
+    "No instructions came within an hour, so this will not go with your next task. To use it, reply to it.",
+)
+KEPT_LEFT_OUT = Text(
+    "你先前发的文件已超过一小时，没有随这条消息提交。如仍需要，请回复（引用）那个文件。",
+    "What you sent over an hour before this message was left out. To use it, reply to it.",
+)
 
 QUEUED = Text("⏳ 已排队，第 {place} 位。", "⏳ Queued, number {place} in line.")
 STEERED = Text("↪️ 收到，将在下一步并入当前任务。", "↪️ Got it: this joins the running task at its next step.")
@@ -93,6 +101,40 @@ SHUT_DOWN = Text(
 COMMAND_CUT_SHORT = Text(
     "机器人在执行这条命令时重启了，它可能没有完成。请确认结果后再决定是否重发。",
     "The bot restarted during this command, which may not have finished. Check the result before sending it again.",
+)
+CLICK_CUT_SHORT = Text(
+    "机器人在执行这个按钮（{line}）时重启了，它可能没有完成，也不会自动重跑。请确认结果后再决定是否重按。",
+    "The bot restarted during this button's command ({line}), which may not have finished and will not rerun by "
+    "itself. Check the result before pressing it again.",
+)
+CLICK_NOT_STORED = Text("{reason} 这次点击没有执行。", "{reason} This click did nothing.")
+COMMAND_MET_OUTAGE = Text(
+    "执行这条命令时飞书无法访问（{code}），它可能已经部分生效。请确认结果后再决定是否重发。",
+    "The platform was unreachable during this command ({code}), which may have taken effect in part. Check the "
+    "result before sending it again.",
+)
+RESULT_NOT_SHOWN = Text(
+    "命令已处理，但结果无法显示。{reason}", "The command was handled, but its result cannot be shown. {reason}"
+)
+REFUSED_BY_PLATFORM = Text(
+    "飞书拒绝了这条消息（{code}），管理员可在 `dsh-lark logs` 里查看原因。",
+    "The platform refused the message ({code}); an admin finds the cause in `dsh-lark logs`.",
+)
+SET_ASIDE = Text(
+    "机器人两次在处理这条消息时意外退出，因此已将它搁置，没有运行。如仍需要，请重发；若带有附件，请先去掉或缩小。",
+    "The bot went down twice while preparing this, so it is set aside and did not run. Send it again if you still "
+    "need it, with smaller attachments if it had any.",
+)
+ANSWER_SET_ASIDE = Text(
+    "机器人两次在显示这个回答时意外退出，因此不再显示它。全文见 answer.md。",
+    "The bot went down twice while showing this answer, so it is set aside. All of it is in answer.md.",
+)
+DATABASE_LOST = Text(
+    "机器人的数据库 {path} 被清空或删除了，已新建一个。访问名单和 dsh 会话记录不受影响，但各聊天的设置、定时任务和"
+    "排队中的消息已丢失。如有备份，请停止机器人后放回原处。",
+    "The bot's database {path} was emptied or deleted, and a new one is in use. Access lists and dsh's session logs "
+    "are intact, but each chat's settings, schedules and queued messages are gone. If you have a backup, stop the bot "
+    "and put it back.",
 )
 DATABASE_SET_ASIDE = Text(
     "机器人的数据库已损坏，已移到 {path} 并新建了一个。访问名单和 dsh 会话记录不受影响，但各聊天的设置需要重新选择。",

@@ -1,6 +1,5 @@
 """The card of a job that has not started. When it does, its run takes the card over, so no button is left dead."""
 
-import time
 from dataclasses import dataclass
 
 from dsh_lark.bridge import texts
@@ -9,6 +8,7 @@ from dsh_lark.core.chat import Card
 from dsh_lark.core.text import Text, duration
 from dsh_lark.lark.client import Lark
 from dsh_lark.store import Job, Ledger
+from dsh_lark.system.clock import platform_clock
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,12 +25,16 @@ class WaitingCards:
         await self.lark.say(job.to, texts.STEERED)
 
     async def held(self, job: Job) -> None:
-        text = texts.OLD_MESSAGE(age=duration(time.time() - job.message.created_at), number=job.number)
+        text = texts.OLD_MESSAGE(age=duration(platform_clock.now() - job.message.created_at), number=job.number)
         run = kit.button(texts.RUN_NOW, f"/jobs run {job.number}", "primary")
         buttons = kit.row(run, kit.button(texts.SKIP, f"/jobs cancel {job.number}"))
         await self._show(job, kit.card(kit.markdown(text), buttons, title=texts.RUN_IT_NOW, colour="orange"))
 
     async def close(self, job: Job, reason: Text) -> None:
+        with self.lark.api.outlasting_outages():
+            await self.try_closing(job, reason)
+
+    async def try_closing(self, job: Job, reason: Text) -> None:
         if job.card_id:
             await self._show(job, kit.card(kit.markdown(reason), summary=reason))
         else:

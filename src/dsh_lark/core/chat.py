@@ -1,10 +1,13 @@
 """Who spoke, where, and what they sent."""
 
 import time
+import uuid
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Any, Literal
+
+import anyio
 
 from dsh_lark.core.text import Text
 
@@ -101,6 +104,21 @@ class Message:
         return Address(scope or self.scope, self.id, bool(self.thread_id))
 
 
+class Receipt:
+    """Whether the answer to a click reached the platform in time."""
+
+    def __init__(self) -> None:
+        self._settled, self._has_arrived = anyio.Event(), False
+
+    def settle(self, has_arrived: bool) -> None:
+        self._has_arrived = has_arrived
+        self._settled.set()
+
+    async def arrived(self) -> bool:
+        await self._settled.wait()
+        return self._has_arrived
+
+
 @dataclass(frozen=True, slots=True)
 class Click:
     """A button press. Every button stands for a command line, which is input and proves no permission."""
@@ -112,6 +130,9 @@ class Click:
     scope: Scope
     """The scope that the card was made for; its chat differs from `chat_id` on a forwarded card."""
     form: Mapping[str, str | list[str]] = field(default_factory=dict)
+    id: str = field(default_factory=lambda: uuid.uuid4().hex)
+    """The same if the platform delivers this press again."""
+    receipt: Receipt | None = None
 
     @property
     def address(self) -> Address:

@@ -3,7 +3,7 @@
 import json
 import time
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager, contextmanager, suppress
 from functools import partial
 from typing import Any
 from urllib.parse import quote
@@ -18,10 +18,13 @@ from dsh_lark.core.platform import PlatformError
 from dsh_lark.core.redact import remember
 from dsh_lark.lark import errors
 from dsh_lark.lark.pacing import Pacer
+from dsh_lark.system.clock import platform_clock
 from dsh_lark.system.logs import log
 
 _ATTEMPTS = 8
 _LONGEST_RETRYING = 90
+_LONGEST_OUTAGE = 3300
+"""Within the hour for which the platform knows a repeated send."""
 _TOKEN_MARGIN = 20 * 60
 
 stamina.instrumentation.set_on_retry_hooks([])  # Each failed call is logged here, with its log id.
@@ -56,6 +59,7 @@ class Api:
         self._app_id, self._secret = settings.app_id, secret
         self._token, self._token_expires = "", 0.0
         self._token_lock = anyio.Lock()
+        self._outlasting: set[int] = set()
         self.http = httpx.AsyncClient(
             base_url=settings.platform_url,
             proxy=settings.proxy if settings.proxy not in ("", "off") else None,
@@ -80,7 +84,9 @@ class Api:
         A callable `body` is made anew for each attempt. With `upload` (field, name, bytes) the body is a form.
         `chat` and `card` name further rate limits that the call is under.
         """
-        async for attempt in _retrying(attempts=_ATTEMPTS if insist else 1):
+        outlasts = insist and (chat or card or upload) and anyio.get_current_task().id in self._outlasting
+        limits: Json = {"attempts": None, "timeout": _LONGEST_OUTAGE} if outlasts else {}
+        async for attempt in _retrying(**{"attempts": _ATTEMPTS if insist else 1, **limits}):
             with attempt, _network():
                 await self.pacer.admit(route, chat, card)
                 fields = body() if callable(body) else body
@@ -91,6 +97,22 @@ class Api:
         self.calls += 1
         data: Json = reply.get("data") or reply
         return data
+
+    @contextmanager
+    def outlasting_outages(self) -> Iterator[None]:
+        """What this task sends during the block waits for the platform to return. Tasks that it starts do not."""
+        self._outlasting.add(task := anyio.get_current_task().id)
+        try:
+            yield
+        finally:
+            self._outlasting.discard(task)
+
+    async def now(self) -> float:
+        """The platform's time, also before the first connection."""
+        if not platform_clock.is_set:
+            with suppress(PlatformError):
+                await self.token()
+        return platform_clock.now()
 
     @asynccontextmanager
     async def stream(self, route: str, *ids: str, query: Mapping[str, str]) -> AsyncIterator[httpx.Response]:
@@ -141,6 +163,7 @@ class Api:
             code = int(reply["code"])
         except (ValueError, KeyError, TypeError):
             raise PlatformError("transient", response.status_code, "the reply is not the platform's JSON") from None
+        platform_clock.set(response.headers.get("date", ""))
         if code == 0 and response.is_success:
             return reply
         log_id = response.headers.get("x-tt-logid")

@@ -6,6 +6,8 @@ import random
 import time
 from collections import OrderedDict, deque
 from collections.abc import Callable, Coroutine
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any, Literal, Protocol
 from urllib.parse import parse_qs, urlsplit
 
@@ -15,12 +17,13 @@ from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import ConnectionClosed, WebSocketException
 
 from dsh_lark.config.settings import Settings
-from dsh_lark.core.chat import Card, Click, Json, Message, Recall
+from dsh_lark.core.chat import Card, Click, Json, Message, Recall, Receipt
 from dsh_lark.core.platform import PlatformError
 from dsh_lark.core.text import Text
 from dsh_lark.lark import events
 from dsh_lark.lark.api import dumps
 from dsh_lark.lark.client import Lark
+from dsh_lark.system.clock import platform_clock
 from dsh_lark.system.files import write_private
 from dsh_lark.system.logs import contained, log
 from dsh_lark.system.tasks import backoff
@@ -29,6 +32,7 @@ _CONTROL, _DATA = 0, 1
 _SOCKET_PING = 10
 _LONGEST_BACKOFF = 20
 _KEPT_IDS = 256
+_CLICK_SECONDS = 3
 OnConnected = Callable[[], Coroutine[Any, Any, None]]
 
 
@@ -47,7 +51,8 @@ class Connection:
         self.is_open = False
         self.last_frame_at = 0.0
         self.heard_until = 0.0
-        """When the last connection before this one was last known to work."""
+        """When the last connection before this one was last known to work, by the platform's clock."""
+        self._heard_at = 0.0
         self.bot_id = ""
         self._lark, self._settings = lark, settings
         self._ping_interval = 90.0
@@ -71,7 +76,7 @@ class Connection:
                         raise error from None
                     log.warning("disconnected", reason=f"{type(error).__name__}: {error}")
                 failures = 0 if self.is_open and time.monotonic() - began > 1 else failures + 1
-                self.is_open, self.heard_until = False, self.last_frame_at
+                self.is_open, self.heard_until = False, self._heard_at
                 await anyio.sleep(backoff(failures, 0.1, _LONGEST_BACKOFF) * random.uniform(0.5, 1))
 
     async def _listen(self, receiver: Receiver, connected: OnConnected, tasks: TaskGroup) -> None:
@@ -82,7 +87,7 @@ class Connection:
         keepalive: Json = {"ping_interval": _SOCKET_PING, "ping_timeout": _SOCKET_PING}
         socket = connect(endpoint["URL"], proxy=proxy, close_timeout=1, max_size=2**23, **keepalive)
         async with socket as websocket, anyio.create_task_group() as pings:
-            self.is_open, self.last_frame_at = True, time.time()
+            self.is_open, self.last_frame_at, self._heard_at = True, time.time(), platform_clock.now()
             await self._prepare()
             log.info("connected", app_id=self._settings.app_id)
             pings.start_soon(self._ping, websocket, int(parse_qs(urlsplit(endpoint["URL"]).query)["service_id"][0]))
@@ -91,7 +96,7 @@ class Connection:
                 # A proxy can go on answering socket pings for a server that is gone.
                 with anyio.fail_after(self._ping_interval * 2 + 1):
                     data = await websocket.recv(decode=False)
-                self.last_frame_at = time.time()
+                self.last_frame_at, self._heard_at = time.time(), platform_clock.now()
                 with contained("bad_frame"):
                     await self._receive(websocket, data, receiver, tasks)
 
@@ -131,10 +136,9 @@ class Connection:
             return
         began, event, code = time.monotonic(), None, 500
         with contained("unreadable_event"):
-            envelope = json.loads(payload)
-            event = events.parse(envelope, self.bot_id)
-        if isinstance(event, Click) and (event_id := envelope["header"]["event_id"]) not in self._clicks:
-            self._clicks.append(event_id)
+            event = events.parse(json.loads(payload), self.bot_id)
+        if isinstance(event, Click) and event.id not in self._clicks:
+            self._clicks.append(event.id)
             tasks.start_soon(self._answer_click, websocket, frame, event, receiver)
             return
         with contained("event_not_stored"):
@@ -146,11 +150,17 @@ class Connection:
         await _acknowledge(websocket, frame, began, {"code": code})
 
     async def _answer_click(self, websocket: ClientConnection, frame: Any, click: Click, receiver: Receiver) -> None:
-        began = time.monotonic()
+        began, receipt, has_arrived = time.monotonic(), Receipt(), False
         with contained("click_failed"):
-            answer = events.click_answer(click, await receiver.click(click), self._lark.locale)
+            reply = await receiver.click(replace(click, receipt=receipt))
+            answer = events.click_answer(click, reply, self._lark.locale)
             data = base64.b64encode(dumps(answer).encode()).decode()
             await _acknowledge(websocket, frame, began, {"code": 200, "data": data})
+            # The pong comes only once all that was sent before the ping has been read.
+            with suppress(ConnectionClosed), anyio.move_on_after(began + _CLICK_SECONDS - time.monotonic()):
+                await (await websocket.ping())
+                has_arrived = True
+        receipt.settle(has_arrived)
 
     def _whole(self, headers: dict[str, str], payload: bytes) -> bytes | None:
         count = int(headers.get("sum", 1))

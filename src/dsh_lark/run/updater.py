@@ -4,16 +4,19 @@ import time
 from dataclasses import replace
 
 import anyio
+import anyio.lowlevel
 
 from dsh_lark.cards import run as cards
 from dsh_lark.core.chat import Card, Streaming
 from dsh_lark.core.platform import LiveCard, Platform, PlatformError
 from dsh_lark.core.state import RunState
+from dsh_lark.core.text import UserError
 from dsh_lark.run.run import Journal, Run
 from dsh_lark.system.logs import contained
 
 _BUTTON_DELAY = 0.4
 """How long the first update waits for a token, before it goes ahead just to add the Stop button."""
+_PAUSE_AFTER_FAILED_SAVE = 30
 
 
 def interval(streaming: Streaming, elapsed: float) -> float:
@@ -32,6 +35,28 @@ class CardUpdater:
 
     async def follow(self) -> None:
         """Returns once the run has ended and no call is in flight."""
+        async with anyio.create_task_group() as tasks:
+            tasks.start_soon(self._keep_saving)
+            await self._draw()
+
+    async def _keep_saving(self) -> None:
+        """Records the answer as often as a live card shows it, so that a crash does not take it off the card."""
+        run, saved = self._run, RunState()
+
+        def has_news() -> bool:
+            return run.state.draft is not saved.draft or run.state.replies is not saved.replies
+
+        while await run.changed.until(lambda: run.state.end or has_news()) and not run.state.end:
+            await anyio.lowlevel.checkpoint()  # The card's first words go first.
+            saved = run.state
+            pause = self._platform.pace(interval("live", time.monotonic() - saved.started_at))
+            try:
+                await self._journal.written(saved.answer)
+            except UserError:
+                pause = _PAUSE_AFTER_FAILED_SAVE
+            await run.changed.until(lambda: run.state.end, pause)
+
+    async def _draw(self) -> None:
         run = self._run
         if run.streaming == "off" and not run.card_id:
             return

@@ -20,6 +20,7 @@ _BUSY_SECONDS = 2
 """Under the 3 s in which an event must be acknowledged."""
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 _PRAGMAS = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = FAST"
+_SMALLEST_DATABASE = 512
 
 
 class Database:
@@ -28,8 +29,14 @@ class Database:
         self.path = path
         self.set_aside: Path | None = None
         self._one_at_a_time = anyio.CapacityLimiter(1)
-        self._damage_marker = path.with_suffix(".damaged")
+        self._damage_marker, used_marker = path.with_suffix(".damaged"), path.with_suffix(".used")
         try:
+            self.was_lost = used_marker.exists() and (not path.exists() or path.stat().st_size < _SMALLEST_DATABASE)
+            """There was a database, and it has been emptied or deleted."""
+            if self.was_lost:
+                log.error("database_lost", path=path)
+                if Path(f"{path}-wal").exists():
+                    self._move_aside()  # SQLite would delete the log, which holds the latest changes.
             try:
                 self._connection = self._open()
             except sqlite3.DatabaseError as error:
@@ -39,13 +46,23 @@ class Database:
                 self._connection = self._open()
         except (sqlite3.Error, OSError) as error:
             raise UserError(texts.UNWRITABLE(detail=f"{path}: {error}")) from error
+        with suppress(OSError):
+            used_marker.touch(0o600)
         self.damaged = anyio.Event()
         """Damage that showed after opening. The next start sets the file aside."""
 
-    async def transaction(self, work: Callable[[sqlite3.Connection], T]) -> T:
+    async def transaction(self, work: Callable[[sqlite3.Connection], T], *, durable: bool = True) -> T:
+        """A change that is not `durable` outlives this process, but maybe not a power cut."""
+
         def run() -> T:
-            with self._connection:
-                return work(self._connection)
+            if not durable:
+                self._connection.execute("PRAGMA synchronous = NORMAL")
+            try:
+                with self._connection:
+                    return work(self._connection)
+            finally:
+                if not durable:
+                    self._connection.execute("PRAGMA synchronous = FULL")
 
         try:
             return await anyio.to_thread.run_sync(run, limiter=self._one_at_a_time)
@@ -58,9 +75,9 @@ class Database:
     async def rows(self, sql: str, *values: object) -> list[sqlite3.Row]:
         return await self.transaction(lambda connection: connection.execute(sql, values).fetchall())
 
-    async def write(self, sql: str, *values: object) -> int:
+    async def write(self, sql: str, *values: object, durable: bool = True) -> int:
         """Returns how many rows changed."""
-        return await self.transaction(lambda connection: connection.execute(sql, values).rowcount)
+        return await self.transaction(lambda connection: connection.execute(sql, values).rowcount, durable=durable)
 
     def close(self) -> None:
         self._connection.close()

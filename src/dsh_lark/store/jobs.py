@@ -1,12 +1,14 @@
 """A job is one message, or a turn that began some other way. These are its states and the moves between them."""
 
-import time
 from dataclasses import dataclass
 from typing import Literal
 
 from dsh_lark.core.chat import Address, Message
 from dsh_lark.core.events import Outcome
 from dsh_lark.core.text import Text
+from dsh_lark.system.clock import platform_clock
+
+MOST_CRASHES = 2
 
 State = Literal["received", "held", "kept", "queued", "running", "answered", "done"]
 """
@@ -14,10 +16,10 @@ received: on disk, not yet looked at. held: old, and waiting for "run it now?". 
 sender's next message. queued: waiting for its turn. running: handed over, so never run again unasked. answered: ended,
 but not yet delivered.
 """
-Kind = Literal["message", "unprompted", "agent-command", "question"]
+Kind = Literal["message", "unprompted", "agent-command", "question", "click"]
 """
 unprompted: the agent began it. agent-command: its text is one of the agent's own slash commands. question: it asks its
-text first, and then prompts with the answer.
+text first, and then prompts with the answer. click: a button's command, whose card is the message that it replies to.
 """
 JobOutcome = Outcome | Literal["", "steered", "attached", "cancelled", "refused", "command", "reply"]
 """How its turn ended, or why it had none. A `reply` answered a prompt."""
@@ -61,12 +63,19 @@ class Job:
     answer: str = ""
     input_tokens: int = 0
     output_tokens: int = 0
+    owed_card: str = ""
+    """A command's result as JSON, while it is undelivered."""
+    crashes: int = 0
 
     @classmethod
     def without_message(cls, key: str, to: Address, sender: str, text: str, kind: Kind = "message") -> "Job":
-        message = Message("", to.scope.chat_id, sender, text, time.time(), to.scope.is_group)
-        is_begun = kind == "unprompted"
-        return cls(key, message, to, "running" if is_begun else "queued", kind, is_turn=is_begun)
+        message = Message("", to.scope.chat_id, sender, text, platform_clock.now(), to.scope.is_group)
+        is_begun = kind in ("unprompted", "click")
+        return cls(key, message, to, "running" if is_begun else "queued", kind, is_turn=kind == "unprompted")
+
+    @property
+    def is_set_aside(self) -> bool:
+        return self.crashes >= MOST_CRASHES
 
     @property
     def label(self) -> str:
@@ -75,5 +84,5 @@ class Job:
 
     @property
     def retry_id(self) -> str:
-        """The id of the job that runs it again, of which there is at most one."""
+        """The id of the job that first runs it again."""
         return f"again-{self.number}-{self.message.id}"

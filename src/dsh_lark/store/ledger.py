@@ -12,7 +12,7 @@ from typing import Literal, get_args
 import anyio
 
 from dsh_lark.core.chat import Address, Attachment, Json, Message, Scope
-from dsh_lark.core.redact import redact
+from dsh_lark.core.redact import redact, redact_unfinished
 from dsh_lark.core.signal import Signal
 from dsh_lark.core.state import RunState
 from dsh_lark.core.text import Text, UserError, translated
@@ -22,6 +22,8 @@ from dsh_lark.system.logs import log
 
 _RETRY_SECONDS = 0.5
 _ENDED_TURNS = "scope = ? AND is_turn AND state IN ('answered', 'done')"
+_RETRIES = "again.id >= 'again-' || jobs.number || '-' AND again.id < 'again-' || jobs.number || '.'"
+_NEVER_RAN = "again.outcome IN ('refused', 'cancelled')"
 _STORED_AS_IS = {field.name for field in fields(Job)} - {"message", "to", "reason", "is_turn", "archived"}
 
 
@@ -65,7 +67,7 @@ class Ledger:
 
     async def start(self, job: Job, session: str = "") -> bool:
         """With a session it is a turn, and without one a command."""
-        return await self._write(job, "start", to=job.to, is_turn=bool(session), session=session)
+        return await self._write(job, "start", to=job.to, is_turn=bool(session), session=session, crashes=0)
 
     async def close(self, job: Job, outcome: JobOutcome, reason: Text | None = None) -> bool:
         """Ends a job that had no turn, and has nothing left to say."""
@@ -75,15 +77,36 @@ class Ledger:
         """Ends a job whose `reason` the chat is yet to be told."""
         return await self._write(job, "answer", to=job.to, outcome=outcome, reason=reason)
 
+    async def replied(self, job: Job, outcome: JobOutcome, reason: Text | None) -> None:
+        """Like `close`, once the chat has been told."""
+        await self._record(job, "close", to=job.to, outcome=outcome, reason=reason)
+
+    async def owe_reply(self, job: Job, outcome: JobOutcome, reason: Text | None, card: str) -> None:
+        """Like `owe`, for a reply that the platform did not take."""
+        await self._record(job, "answer", to=job.to, outcome=outcome, reason=reason, owed_card=card)
+
+    async def save_partial(self, job: Job, answer: str) -> None:
+        """Keeps what a running turn has written so far. It outlives a kill, and waits for no disk."""
+        sql = "UPDATE jobs SET answer = ? WHERE id = ? AND state = 'running'"
+        await self._database.write(sql, _storable(redact_unfinished(answer)), job.id, durable=False)
+
+    async def count_crashes(self, job: Job, count: int) -> None:
+        await self._record(job, None, crashes=count)
+
+    async def clear_crashes_of_unstarted(self) -> None:
+        condition = "state != 'done' AND state IN ('received', 'queued') AND crashes"
+        await self._database.write(f"UPDATE jobs SET crashes = 0 WHERE {condition}")
+
     async def answer(self, job: Job, state: RunState) -> None:
         assert state.end
         ending = {"outcome": state.end.outcome, "reason": state.end.reason, "answer": redact(state.answer)}
         tokens = {"input_tokens": state.input_tokens, "output_tokens": state.output_tokens}
-        await self._record(job, "answer", to=job.to, is_turn=True, **ending, **tokens)
+        await self._record(job, "answer", to=job.to, is_turn=True, crashes=0, **ending, **tokens)
 
     async def deliver(self, job: Job, refusal: Text | None = None) -> None:
         """`refusal` is why the platform will never take the answer."""
-        await self._record(job, "deliver", reason=refusal or job.reason)
+        kept = None if job.kind == "click" else job.reason  # It may repeat a form's field.
+        await self._record(job, "deliver", reason=refusal or kept, owed_card="")
 
     async def card_opened(self, job: Job, card_id: str) -> None:
         await self._record(job, None, card_id=card_id)
@@ -122,7 +145,18 @@ class Ledger:
         return await self._first("reply_id != '' AND reply_id = ?", message_id)
 
     async def latest(self, scope_key: str) -> Job | None:
-        return await self._first("scope = ? ORDER BY number DESC", scope_key)
+        return await self._first("scope = ? AND kind != 'click' ORDER BY number DESC", scope_key)
+
+    async def next_retry_id(self, job: Job) -> str:
+        """The id under which to run it again. It is taken already, unless each earlier retry never ran."""
+        sql = f"SELECT count(*) FROM jobs, jobs AS again WHERE jobs.id = ? AND {_RETRIES} AND {_NEVER_RAN}"
+        unrun = (await self._database.rows(sql, job.id))[0][0]
+        return f"{job.retry_id}-{unrun}" if unrun else job.retry_id
+
+    async def is_followed(self, job: Job) -> bool:
+        """Whether a later message from its sender is yet to start in its scope."""
+        condition = "state != 'done' AND state IN ('received', 'held', 'queued') AND scope = ? AND sender = ?"
+        return bool(await self._first(f"{condition} AND number > ?", job.to.scope.key, job.message.sender, job.number))
 
     async def has_pending(self, id_prefix: str) -> bool:
         condition = "state != 'done' AND state IN ('queued', 'running') AND instr(id, ?) = 1"
@@ -144,7 +178,8 @@ class Ledger:
         """Newest first, whether they ran or not."""
         condition = (
             "scope = ? AND outcome NOT IN ('command', 'reply') "
-            "AND (is_turn OR json_extract(message, '$.text') NOT LIKE '/%') ORDER BY number DESC LIMIT ?"
+            "AND (is_turn OR state IN ('held', 'queued') OR json_extract(message, '$.text') NOT LIKE '/%') "
+            "ORDER BY number DESC LIMIT ?"
         )
         return await self._select(condition, scope.key, count)
 
@@ -152,8 +187,9 @@ class Ledger:
         """Newest first, without those that were run again."""
         condition = (
             "created_at > ? AND is_turn AND outcome IN ('failed', 'timed_out', 'interrupted') "
-            "AND sender = coalesce(?, sender) AND NOT EXISTS (SELECT 1 FROM jobs AS again WHERE again.id = "
-            "'again-' || jobs.number || '-' || json_extract(jobs.message, '$.id')) ORDER BY number DESC LIMIT 200"
+            "AND sender = coalesce(?, sender) "
+            f"AND NOT EXISTS (SELECT 1 FROM jobs AS again WHERE {_RETRIES} AND NOT {_NEVER_RAN}) "
+            "ORDER BY number DESC LIMIT 200"
         )
         return await self._select(condition, since, sender)
 
@@ -220,8 +256,12 @@ def _columns(changes: Json) -> Json:
         reason = changes["reason"]
         columns["reason"] = json.dumps({"zh": reason.plain("zh"), "en": reason.plain("en")}) if reason else ""
     if "answer" in changes:
-        columns["answer"] = changes["answer"].encode(errors="replace").decode()
+        columns["answer"] = _storable(changes["answer"])
     return columns
+
+
+def _storable(text: str) -> str:
+    return text.encode(errors="replace").decode()
 
 
 def _address(row: sqlite3.Row) -> Address:

@@ -23,5 +23,8 @@ class Answered:
 
     async def add(self, message_id: str) -> None:
         self.ids.append(message_id)
+        await self.save()
+
+    async def save(self) -> None:
         with contained("answered_not_saved"):
             await anyio.to_thread.run_sync(lambda: write_private(self._path, "\n".join(list(self.ids))))

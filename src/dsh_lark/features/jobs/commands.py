@@ -62,9 +62,9 @@ class Jobs:
         job = await self._find(call)
         if job.to.scope.chat_id != call.scope.chat_id and call.scope.is_group:
             raise UserError(texts.NO_SUCH_JOB(number=job.number))
-        if not job.answer:
+        if not job.answer or job.state == "running":
             return texts.NO_ANSWER(number=job.number, state=state_of(job), reason=job.reason or "")
-        pages, floods = split(job.answer)
+        pages, floods = ([], True) if job.is_set_aside else split(job.answer)
         if floods or len(pages) != 1:
             await send_document(self.lark, call.request.to, f"answer-{job.number}.md", job.answer)
         else:
@@ -97,10 +97,11 @@ class Jobs:
             raise UserError(texts.NOT_ENDED(number=job.number))
         follow_ups = await self.ledger.joined(job.id, "steered")
         message = replace(job.message, text="\n\n".join(part.message.text for part in (job, *follow_ups)))
-        again = Job(job.retry_id, message, job.to, kind=job.kind)
+        retry_id = await self.ledger.next_retry_id(job)
+        again = Job(retry_id, message, job.to, kind=job.kind)
         if not from_start or job.kind == "unprompted":
             text = _CONTINUE + message.text.removeprefix(_CONTINUE)
-            again = Job(job.retry_id, replace(message, text=text, kind="text", attachments=(), parent_id=""), job.to)
+            again = Job(retry_id, replace(message, text=text, kind="text", attachments=(), parent_id=""), job.to)
         return texts.STARTED if await self.chats.start(again) else texts.ALREADY_AGAIN(number=job.number)
 
 
