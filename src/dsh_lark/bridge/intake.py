@@ -157,9 +157,8 @@ class Intake:
 
         await self.store.ledger.start(job)
         self.background.group.start_soon(let_others_pass)
-        reply, _ = await attempt(
-            self.commands, Request(job.id, job.message.text, person, job.to, job.message), self.lark
-        )
+        request = Request(job.id, job.message.text, person, job.to, job.message)
+        reply, _ = await attempt(self.commands, request, self.lark)
         placed.set()
         await self.outbox.conclude(job, "command", reply)
 

@@ -21,9 +21,18 @@ class Dispatcher:
 
     def __init__(self, catalogue: Catalogue, adapter: Adapter, new_call: NewCall) -> None:
         self._commands, self._adapter, self._new_call = catalogue.commands, adapter, new_call
-        self._words = {name.split()[0] for name in self._commands}
-        self._visible = [name for name, command in self._commands.items() if not command.hidden]
-        self._secret_words = {command.name.split()[0] for command in self._commands.values() if command.secret}
+
+    @property
+    def _words(self) -> set[str]:
+        return {name.split()[0] for name in self._commands}
+
+    @property
+    def _visible(self) -> list[str]:
+        return [name for name, command in self._commands.items() if not command.hidden]
+
+    @property
+    def _secret_words(self) -> set[str]:
+        return {command.name.split()[0] for command in self._commands.values() if command.secret}
 
     def recognises(self, text: str) -> bool:
         if _BARE_KEY.fullmatch(text):
