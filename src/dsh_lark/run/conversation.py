@@ -203,6 +203,8 @@ class Conversation:
             self.directory = origin.directory
         verdict = judge(call, origin, rights, await self.runtime.adapter.sandbox(), self.runtime.tools)
         if not isinstance(verdict, Text):
+            if self.run and not verdict:
+                await self.run.announce(call, "running")
             return Ruling(verdict or "")
         asking = self._ask_approval(rights.person, call, origin.directory, verdict)
         # A subagent may outlast the turn that started it.
@@ -223,7 +225,10 @@ class Conversation:
         sandbox, run = await self.runtime.adapter.sandbox(), self.current
         is_members_task = sandbox == "full" and reason is texts.MEMBER_SHELL and not run.state.end
         grants = offers(run.to.scope, person, call, directory, run.key if is_members_task else "")
-        return await self.runtime.broker.approve(run.to, person, call, reason, grants, needs_admin(person, sandbox))
+        await run.announce(call, "asking")
+        allowed = await self.runtime.broker.approve(run.to, person, call, reason, grants, needs_admin(person, sandbox))
+        await self.current.announce(call, "running" if allowed else "refused")
+        return allowed
 
     async def ask(self, questions: Sequence[Question]) -> Sequence[Answer] | None:
         return await self._wait_for(self.runtime.broker.ask(self.current.to, self.current.asker, questions))

@@ -2,19 +2,23 @@
 
 import math
 import time
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal
 
 import anyio
 
 from dsh_lark.cards.run import View
 from dsh_lark.core.chat import Address, Json, Person, Streaming
-from dsh_lark.core.events import AgentEvent, Ended, Notice, Outcome
+from dsh_lark.core.events import AgentEvent, Ended, Notice, Outcome, ToolUse
 from dsh_lark.core.platform import Sent
 from dsh_lark.core.signal import Signal
 from dsh_lark.core.state import RunState, reduce
 from dsh_lark.core.text import Text, duration
 from dsh_lark.run import texts
+
+ToolPhase = Literal["asking", "running", "refused"]
 
 
 class Journal:
@@ -49,6 +53,8 @@ class Run:
     must_halt: bool = field(init=False, default=False)
     tools_wait_for: list[anyio.Event] = field(init=False, default_factory=list)
     """Work that may overlap with the model's thinking, but must end before any tool runs."""
+    tool_watchers: list[Callable[[ToolUse, ToolPhase], Awaitable[None]]] = field(init=False, default_factory=list)
+    """Each is awaited before a call runs, or is put to a person."""
     footer: list[Json] = field(init=False, default_factory=list)
     """Elements for the final card, below the answer."""
 
@@ -58,6 +64,10 @@ class Run:
 
     def tell(self, text: Text) -> None:
         self.apply(Notice(text))
+
+    async def announce(self, call: ToolUse, phase: ToolPhase) -> None:
+        for watcher in self.tool_watchers:
+            await watcher(call, phase)
 
     def cut(self, outcome: Outcome, reason: Text | None = None) -> None:
         """Ends the run from our side. Its conversation then stops the agent."""
