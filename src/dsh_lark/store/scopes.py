@@ -122,7 +122,7 @@ class Sessions:
 
     async def choose(self, scope: Scope, workspace: Path, spec: SessionSpec | None) -> None:
         """Sets what the next turn continues. None makes it start afresh."""
-        await self._database.transaction(lambda connection: _choose(connection, scope, workspace, spec))
+        await self._database.transaction(lambda connection: choose_session(connection, scope, workspace, spec))
 
     async def opened(self, scope: Scope, workspace: Path, spec: SessionSpec, title: str) -> None:
         """Records a session and makes it the current one."""
@@ -132,7 +132,7 @@ class Sessions:
                 "INSERT INTO sessions VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET used_at = excluded.used_at",
                 (spec.id, scope.key, str(workspace), str(spec.cwd), title, time.time()),
             )
-            _choose(connection, scope, workspace, spec)
+            choose_session(connection, scope, workspace, spec)
 
         await self._database.transaction(record)
 
@@ -152,7 +152,7 @@ class Sessions:
         ]
 
 
-def _choose(connection: sqlite3.Connection, scope: Scope, workspace: Path, spec: SessionSpec | None) -> None:
+def choose_session(connection: sqlite3.Connection, scope: Scope, workspace: Path, spec: SessionSpec | None) -> None:
     key = (scope.key, str(workspace))
     connection.execute("DELETE FROM current_sessions WHERE scope = ? AND workspace = ?", key)
     if spec:
