@@ -2,7 +2,9 @@
 
 import os
 import shutil
+import subprocess
 import tempfile
+import time
 from pathlib import Path
 
 import pytest
@@ -10,12 +12,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from work_helpers import (
     contents,
+    git,
     put,
     repository,
 )
 
 from dsh_lark.core.text import UserError
 from dsh_lark.git.checkpoints import Checkpoints
+from dsh_lark.git.journal import Journal
 
 NAMES = ["a", "a/b", "a/b/c", "-rf", "*", ":(top)x", "新 文件", "tab\there", "line\nbreak", "nested/.gitattributes"]
 
@@ -24,14 +28,15 @@ STATES = st.dictionaries(st.sampled_from(NAMES), st.sampled_from([b"", b"* text\
 
 
 def turn(store, action):
-    before = store.take()
+    began, before = time.time(), store.begin()
     action()
-    return store.close(before)
+    return store.close(before, began)
 
 
 def undo(store, *turns):
-    reversal = store.reversal([(before, after) for before, after, _ in reversed(turns)])
-    store.revert(reversal)
+    reversal = store.reversal([(work.first_tree, work.last_tree) for work in reversed(turns)])
+    with Journal(store.git.directory).whole() as journal:
+        store.revert(journal, reversal)
     return reversal.clashes
 
 
@@ -81,7 +86,7 @@ def test_undo_spares_ignored_files_and_private_modes(place, store):
     put(place, {".gitignore": ".env\ncache/\n", ".env": "secret", "cache/data": "1", "key": "old", "log": "old"})
     (place / "key").chmod(0o600)
     made = turn(store, lambda: (put(place, {".gitignore": "log\n", "key": "new"}), (place / "log").unlink()))
-    assert [change.path for change in made[2]] == [".gitignore", "key", "log"]
+    assert [change.path for change in made.changes] == [".gitignore", "key", "log"]
     put(place, {"log": "by hand"})
     assert undo(store, made) == ["log"]
     assert contents(place) == {
@@ -108,6 +113,52 @@ def test_pruning_drops_only_what_no_turn_needs(place, store):
     last = turn(store, lambda: put(place, {"file": "last"}))
     for file in store.git.objects.rglob("*"):
         os.utime(file, (1, 1))
-    store.keep_only(last[:2])
-    assert store.git.attempt("cat-file", "-e", old[1])[0] == 1
-    assert undo(store, last) == [] and store.take().tree == kept[1]
+    store.keep_only([last.first_tree, last.last_tree])
+    assert store.git.attempt("cat-file", "-e", old.last_tree)[0] == 1
+    assert undo(store, last) == [] and store.take().tree == kept.last_tree
+
+
+@pytest.mark.parametrize(
+    ("script", "kept", "undone"),
+    [
+        ("mv data datasets; echo 1 > new", ["datasets/a", "datasets/b"], ["new"]),
+        ("mv data datasets; echo 1 >> datasets/b", ["datasets/a", "datasets/b"], []),
+        ("mv data/a a; mv app.txt renamed", ["a"], ["app.txt", "renamed"]),
+        ("mv data/a app.txt", ["app.txt"], []),
+        ("tar cf data.tar data; rm -r data", ["data.tar"], []),
+        ("cp -rp data copy", [], ["copy/a", "copy/b"]),
+        ("rm -r node_modules; echo 1 > new", [], ["new"]),
+    ],
+)
+def test_undo_leaves_the_only_copy_of_an_ignored_file(place, store, script, kept, undone):
+    put(place, {".gitignore": "data/\n", "data/a": "A", "data/b": "B", "app.txt": "app", "node_modules/x": "x"})
+    work = turn(store, lambda: subprocess.run(script, shell=True, cwd=place, check=True))
+    assert (work.rescued, [change.path for change in work.changes]) == (kept, undone)
+    undo(store, work)
+    assert all((place / path).exists() for path in kept)
+
+
+@pytest.mark.parametrize("rule", ["exclude", "global", "global, in a plain folder"])
+@pytest.mark.parametrize("stored_earlier", [False, True])
+def test_a_change_is_what_git_status_would_show(folder, place, store, monkeypatch, rule, stored_earlier):
+    if "plain" not in rule:
+        repository(place)
+    put(place, {".env": "old"})
+    first = (store if stored_earlier else Checkpoints(folder / "checkpoints", place)).begin().tree
+    if not stored_earlier:
+        store.git.index.unlink()
+    if rule == "exclude":
+        put(place, {".git/info/exclude": ".env\n"})
+    else:
+        put(folder, {"ignore": ".env\n", "config": f"[core]\nexcludesFile = {folder / 'ignore'}\n"})
+        monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(folder / "config"))
+    store = Checkpoints(folder / "checkpoints", place)
+    work = turn(store, lambda: put(place, {".env": "secret", "new": "1"}))
+    assert [change.path for change in work.changes] == ["new"]
+    assert store.git("diff-tree", "-r", "--name-only", *store.since(first)).split() == ["new"]
+
+
+def test_a_split_index_still_tells_which_ignored_files_are_tracked(place, store):
+    put(repository(place, {"app.log": "old"}), {".gitignore": "*.log\n"})
+    git(place, "update-index", "--split-index")
+    assert [change.path for change in turn(store, lambda: put(place, {"app.log": "new"})).changes] == ["app.log"]

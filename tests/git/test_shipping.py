@@ -13,7 +13,7 @@ from work_helpers import (
 )
 
 from dsh_lark.core.text import UserError
-from dsh_lark.git import remotes, shipping, trees
+from dsh_lark.git import discarding, remotes, shipping, trees
 from dsh_lark.git.checkout import Checkout
 from dsh_lark.git.repository import repository_at
 
@@ -60,7 +60,7 @@ def test_a_sync_in_conflict_can_end_with_no_change_or_be_discarded(folder, place
         assert shipping.sync(own, original, "main") == ["app.txt"]
     if ending == "discard":
         with worktree.open(folder) as (own, _):
-            shipping.discard(own, base)
+            discarding.discard(own, base, base)
     commit_in(worktree, {"app.txt": "ours\n"})
     assert git(worktree.path, "log", "-1", "--format=%P").split() == ([base] if ending == "discard" else [ours, base])
     assert "nothing to commit, working tree clean" in git(worktree.path, "status")
@@ -75,7 +75,7 @@ def test_in_place_a_subfolder_commits_and_discards_only_itself(folder, place):
     put(place, {"sub/a": "3", "sub/b": "3", "loose": "3"})
     with Checkout.open(repository_at(place), folder, "sub") as checkout:
         assert "+3" in trees.patch(checkout.git, checkout.committed, checkout.working, "sub/b")
-        shipping.discard(checkout, checkout.head)
+        discarding.discard(checkout, checkout.head, checkout.head)
     assert contents(place) == {"sub/a": b"2", "other": b"staged", "loose": b"3"}
     assert git(place, "status", "--porcelain").splitlines() == ["M  other", "?? loose"]
 
@@ -119,3 +119,46 @@ def test_a_push_is_never_forced(folder, place, served, monkeypatch):
 def test_the_link_to_a_pull_request(url, link):
     remote = remotes.Remote("origin", url)
     assert remote.request_link("dsh-lark/x", "main") == link and "token" not in remote.shown
+
+
+def test_a_split_index_goes_from_worktree_to_merge(place):
+    git(repository(place), "config", "core.splitIndex", "true")
+    git(place, "update-index", "--split-index")
+    worktree = worktree_for(place)
+    git(worktree.path, "update-index", "--split-index")
+    assert commit_in(worktree, {"new": "1"}) == merge(worktree) == git(place, "rev-parse", "HEAD")
+    assert git(place, "status", "--porcelain") == git(worktree.path, "status", "--porcelain") == ""
+
+
+@pytest.mark.parametrize("lock", ["index.lock", "refs/heads/main.lock"])
+def test_a_lock_is_named_and_left(place, lock):
+    worktree = worktree_for(repository(place))
+    commit_in(worktree, {"app.txt": "new"})
+    put(place / ".git", {lock: ""})
+    with pytest.raises(UserError, match=f"{lock} exists, so another git is running"):
+        merge(worktree)
+    assert contents(place) == {"app.txt": LINES.encode()} and (place / ".git" / lock).exists()
+    assert git(place, "status", "--porcelain") == ""
+
+
+def test_markers_are_refused_after_their_merge_has_ended_too(place):
+    worktree = worktree_for(repository(place))
+    with pytest.raises(UserError, match="markers remain"):
+        commit_in(worktree, {"app.txt": "<<<<<<< this-chat\na\n=======\nb\n>>>>>>> base-branch\n"})
+
+
+@pytest.mark.parametrize("moved_on", [False, True])
+def test_discarded_commits_come_back(folder, place, moved_on):
+    worktree = worktree_for(repository(place))
+    made = commit_in(worktree, {"committed": "1"})
+    put(worktree.path, {"draft": "1"})
+    commit(place, {"newer": "1"})
+    before = contents(worktree.path)
+    with worktree.open(folder) as (own, original):
+        discarded = discarding.discard(own, worktree.start, original.head)
+    later = commit_in(worktree, {"later": "1"}) if moved_on else ""
+    with worktree.open(folder) as (own, _):
+        assert discarding.restore(own, discarded)[1] != moved_on
+    assert contents(worktree.path) == before | ({"later": b"1", "newer": b"1"} if moved_on else {})
+    assert git(worktree.path, "rev-parse", "HEAD") == (later or made)
+    assert git(worktree.path, "status", "--porcelain") == "?? committed\n" * moved_on + "?? draft"

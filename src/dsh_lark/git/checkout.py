@@ -14,6 +14,7 @@ from pathlib import Path
 
 from dsh_lark.core.text import UserError
 from dsh_lark.git import texts, trees
+from dsh_lark.git.journal import Journal
 from dsh_lark.git.process import Git, make_directory
 from dsh_lark.git.repository import Redirected, Repository
 from dsh_lark.git.trees import Change
@@ -31,18 +32,16 @@ _UNFINISHED = ("CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply"
 
 
 class Checkout:
-    def __init__(self, repository: Repository, within: str, scratch: Path) -> None:
-        self.repository, self.within = repository, within
+    def __init__(self, repository: Repository, within: str, scratch: Path, journal: Journal) -> None:
+        self.repository, self.within, self.journal = repository, within, journal
         self.refs, self.config = repository.refs()
         self.head = self.resolve("HEAD")
         """Empty before the first commit."""
         self.branch = self.refs.lookup("symbolic-ref", "-q", "HEAD").removeprefix("refs/heads/")
         """Empty on a detached head."""
         common = repository.common
-        info = {
-            "exclude": NEVER_WORK + _read(common / "info" / "exclude"),
-            "attributes": _read(common / "info" / "attributes") + b"\n* !diff\n",
-        }
+        self.exclude = NEVER_WORK + _read(common / "info" / "exclude")
+        info = {"exclude": self.exclude, "attributes": _read(common / "info" / "attributes") + b"\n* !diff\n"}
         make_directory(scratch, info, "sha256" if self.config.get("extensions.objectformat") == "sha256" else "sha1")
         if self.head:
             (scratch / "HEAD").write_text(self.head)
@@ -52,17 +51,19 @@ class Checkout:
         self.git = Git(scratch, repository.top, scratch / "index", common / "objects", settings)
         """Has a copy of the index."""
         self.indexed = replace(self.git, index=self.refs.index)
-        """Has the real one."""
+        """Has the real one, for a checkout that is being made. Others go through `changing_index`."""
         self.lent = repository.directory / "dsh-lark-instructions"
         """A copy of the instructions that we put into this checkout, if we did."""
         self._merge_head, self._our_merge = (repository.directory / name for name in ("MERGE_HEAD", "dsh-lark-merge"))
 
     @classmethod
     @contextmanager
-    def open(cls, repository: Repository, scratch: Path, within: str = "") -> Iterator["Checkout"]:
-        """`scratch` is a folder that no agent can write to."""
-        with tempfile.TemporaryDirectory(dir=scratch) as folder:
-            yield cls(repository, within, Path(folder))
+    def open(
+        cls, repository: Repository, scratch: Path, within: str = "", journal: Journal | None = None
+    ) -> Iterator["Checkout"]:
+        """What the block changes, it changes whole or not at all. `scratch` is a folder that no agent can write to."""
+        with (journal or Journal(scratch)).whole() as journal, tempfile.TemporaryDirectory(dir=scratch) as folder:
+            yield cls(repository, within, Path(folder), journal)
 
     def resolve(self, reference: str) -> str:
         return self.refs.lookup("rev-parse", "-q", "--verify", "--end-of-options", f"{reference}^{{commit}}")
@@ -89,7 +90,7 @@ class Checkout:
 
     def begin_merge(self, commit: str) -> None:
         for file in (self._our_merge, self._merge_head):
-            file.write_text(f"{commit}\n")
+            self.journal.write(file, f"{commit}\n")
 
     @cached_property
     def committed(self) -> str:
@@ -100,6 +101,15 @@ class Checkout:
         """New files included."""
         self._copy_index()
         return trees.compare(self.git, self.committed, trees.snapshot(self.git, self.within).tree, self.within)
+
+    @cached_property
+    def staged(self) -> list[Change]:
+        """How the real index differs from the last commit, apart from files in conflict."""
+        self._copy_index()
+        options = ("--cached", "-z", "--no-renames", "--ita-invisible-in-index", "--diff-filter=u")
+        fields = self.indexed.fields("diff-index", *options, self.committed, "--", self.within or ".")
+        entries = ((modes[1:].split(), path) for modes, path in zip(fields[::2], fields[1::2], strict=True))
+        return [Change(path, f"{one[0]} {one[2]}", f"{one[1]} {one[3]}") for one, path in entries]
 
     def dirty(self) -> list[str]:
         """The paths with uncommitted work, found without storing any of it."""
@@ -113,9 +123,9 @@ class Checkout:
         self._copy_index()
         return trees.status(self.git, self.within)
 
-    def tracked(self) -> list[str]:
+    def tracked(self, *options: str) -> list[str]:
         self._copy_index()
-        return self.git.fields("ls-files", "-z", "--", self.within or ".")
+        return self.git.fields("ls-files", "-z", *options, "--", self.within or ".")
 
     @cached_property
     def working(self) -> str:
@@ -137,31 +147,61 @@ class Checkout:
         if filtered := self.filtered(change.path for change in changes):
             raise UserError(texts.FILTERED(paths=texts.some(filtered)))
 
+    def require_room(self, changes: Sequence[Change]) -> None:
+        self.require_writable(changes)
+        if taken := trees.obstructed(self.repository.top, changes):
+            raise UserError(texts.WOULD_TOUCH(paths=texts.some(taken), path=self.repository.top))
+
+    def record(self, tree: str, message: str, *parents: str) -> str:
+        """Makes a commit, and moves no branch."""
+        lineage = [word for parent in parents if parent for word in ("-p", parent)]
+        return self.git.line("commit-tree", tree, *lineage, stdin=f"{message.strip()}\n")
+
     def advance(self, commit: str, why: str) -> None:
-        """Moves the branch, unless somebody else has just done so. That ends a merge of ours."""
-        self.refs("update-ref", "-m", f"dsh-lark: {why}", "HEAD", commit, self.head)
+        """Moves the branch. That ends a merge of ours."""
         if self.merging:
-            self._merge_head.unlink()
-        self._our_merge.unlink(missing_ok=True)
+            self.journal.write(self._merge_head, None)
+        if self._our_merge.exists():
+            self.journal.write(self._our_merge, None)
+        reference = f"refs/heads/{self.branch}" if self.branch else "HEAD"
+        self.journal.move(self.repository, reference, self.head, commit, why)
+
+    @contextmanager
+    def changing_index(self) -> Iterator[Git]:
+        """Gives a git with a copy of the index, which then takes the real one's place."""
+        self.journal.lock(self.refs.index)
+        with self.journal.replacing(self.repository.directory, ["index"]) as folder:
+            git = replace(self.git, index=folder / "index")
+            self._copy_index_for(git)
+            yield git
 
     def index_as(self, commit: str) -> None:
-        self.indexed("reset", "-q", commit, "--", self.within or ".")
-        self.hide_lent_instructions()
+        with self.changing_index() as git:
+            git("reset", "-q", commit, "--", self.within or ".")
+            self.hide_lent_instructions(git)
 
-    def hide_lent_instructions(self) -> None:
+    def hide_lent_instructions(self, git: Git) -> None:
         """An exclude rule would apply to every checkout. These two flags keep the file out of status and commits."""
-        if self._has_lent_instructions() and not self.indexed("ls-files", "--", INSTRUCTIONS):
-            self.indexed("add", "--intent-to-add", "--force", "--", INSTRUCTIONS)
-            self.indexed("update-index", "--assume-unchanged", INSTRUCTIONS)
+        if self._has_lent_instructions() and not git("ls-files", "--", INSTRUCTIONS):
+            git("add", "--intent-to-add", "--force", "--", INSTRUCTIONS)
+            git("update-index", "--assume-unchanged", INSTRUCTIONS)
 
     def _copy_index(self) -> None:
         if self.git.index.exists() or not self.refs.index.exists():
             return
-        shutil.copy2(self.refs.index, self.git.index)
-        if _ESCAPING_PATH.search(self.git("ls-files", "-z")):
-            raise Redirected(self.refs.index)
+        self._copy_index_for(self.git)
         if self.lent.exists() and not self._has_lent_instructions():
             self.git("update-index", "--force-remove", INSTRUCTIONS)
+
+    def _copy_index_for(self, git: Git) -> None:
+        if not self.refs.index.exists():
+            return
+        shutil.copy2(self.refs.index, git.index)
+        # Under `core.splitIndex`, most of the index is in one of these.
+        for shared in self.repository.directory.glob("sharedindex.*"):
+            shutil.copyfile(shared, git.directory / shared.name)
+        if _ESCAPING_PATH.search(git("ls-files", "-z")):
+            raise Redirected(self.refs.index)
 
     def _has_lent_instructions(self) -> bool:
         return self.lent.exists() and self.lent.read_bytes() == _read(self.repository.top / INSTRUCTIONS)

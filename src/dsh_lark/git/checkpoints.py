@@ -4,29 +4,34 @@ import hashlib
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from dsh_lark.core.text import UserError
 from dsh_lark.git import texts, trees
 from dsh_lark.git.checkout import NEVER_WORK, Checkout
+from dsh_lark.git.ignored import irreplaceable
+from dsh_lark.git.journal import Journal
 from dsh_lark.git.process import Git, make_directory
 from dsh_lark.git.repository import repository_at
+from dsh_lark.git.reversal import Reversal, plan_reversal
 from dsh_lark.git.trees import Change, Snapshot
 
-_INFO = {
-    # Outranks the folder's own attributes, so that files come back byte for byte and none hides from a diff.
-    "attributes": b"* -text -ident !eol !filter !diff !working-tree-encoding\n",
-    "exclude": NEVER_WORK,
-}
+# Outranks the folder's own attributes, so that files come back byte for byte and none hides from a diff.
+_INFO = {"attributes": b"* -text -ident !eol !filter !diff !working-tree-encoding\n"}
 _SETTINGS = {"core.compression": "1", "core.fileMode": str(os.name != "nt")}
+_GLOBAL_IGNORE = "core.excludesfile"
 
 
 @dataclass(frozen=True, slots=True)
-class Reversal:
-    present: str
+class Work:
+    """What a turn did."""
+
+    first_tree: str
+    last_tree: str
     changes: Sequence[Change]
-    clashes: Sequence[str]
-    """Left as they are, because they were changed again since."""
+    rescued: Sequence[str]
+    """Left out of the changes, because they may be all that remains of ignored files."""
 
 
 class Checkpoints:
@@ -37,54 +42,70 @@ class Checkpoints:
         directory = home / hashlib.sha256(os.fsencode(top) + b"\0" + os.fsencode(within)).hexdigest()[:16]
         self.git = Git(directory, top, directory / "index", directory / "objects", _SETTINGS)
 
+    @property
+    def head(self) -> str:
+        """The repository's commit, when this object first looked."""
+        return self._repository[0]
+
     def take(self) -> Snapshot:
         if self.folder.resolve() != self.folder or not self.folder.is_dir():
             raise UserError(texts.MOVED(path=self.folder))
         if not (self.git.directory / "HEAD").exists():
             make_directory(self.git.directory, _INFO)
         self.git.index.with_suffix(".lock").unlink(missing_ok=True)  # Left by a crash.
+        tracked = self._repository[1]
         taken = trees.snapshot(self.git, self.within)
-        if not (taken.ignored and (missed := self._tracked_among(taken.ignored))):
+        # A file that the repository tracks is part of the work, though an ignore rule matches it.
+        files, folders = set(taken.ignored), tuple(path for path in taken.ignored if path.endswith("/"))
+        matching = [path for path in tracked if path in files or path.startswith(folders)]
+        if not (missed := [path for path in matching if (self.git.top / path).is_file()]):
             return taken
         trees.track(self.git, missed)
         return trees.snapshot(self.git, self.within)
 
-    def close(self, before: Snapshot) -> tuple[str, str, list[Change]]:
-        """A turn's first tree, its last, and its changes. A file that it merely stopped ignoring is not its work."""
-        after, ignored = self.take().tree, {PurePosixPath(path) for path in before.ignored}
-        made: list[Change] = []
-        revealed: list[Change] = []
-        for change in trees.compare(self.git, before.tree, after):
-            path = PurePosixPath(change.path)
-            (revealed if change.creates and not ignored.isdisjoint((path, *path.parents)) else made).append(change)
-        return trees.amended(self.git, before.tree, revealed), after, made
+    def begin(self) -> Snapshot:
+        """A turn's first snapshot. Its `ignored` also has the files that were stored before a rule ignored them."""
+        taken = self.take()
+        matching = self.git.fields("ls-files", "-z", "--cached", "--ignored", "--exclude-standard")
+        return replace(taken, ignored=[*taken.ignored, *(set(matching) - self._repository[1])])
 
-    def reversal(self, turns: Iterable[tuple[str, str]]) -> Reversal:
+    def leave_out(self, first: Snapshot, paused: Snapshot, resumed: Snapshot) -> tuple[Snapshot, list[str]]:
+        """Puts what others changed during a pause into the turn's first snapshot. Also returns the paths."""
+        theirs, earlier = trees.compare(self.git, paused.tree, resumed.tree), {}
+        if theirs:
+            earlier = {change.path: change.old for change in trees.compare(self.git, first.tree, paused.tree)}
+        # Where they changed the turn's own lines, their version is the one to go back to.
+        kept = [
+            replace(one, new=trees.merged(self.git, earlier.get(one.path, one.old), one) or one.new) for one in theirs
+        ]
+        before, after = set(paused.ignored), set(resumed.ignored)
+        ignored = set(first.ignored) - (before - after) | (after - before)
+        return Snapshot(trees.amended(self.git, first.tree, kept), list(ignored)), [one.path for one in theirs]
+
+    def close(self, before: Snapshot, began: float, after: str = "") -> Work:
+        """A file that was ignored when the turn began is not its work, even if it is not ignored now."""
+        after = after or self.take().tree
+        changes = trees.compare(self.git, before.tree, after)
+        foreign = _among(changes, before.ignored)
+        rescued = self._rescued(before, began, [one for one in changes if one.path not in foreign])
+        foreign |= rescued
+        first = trees.amended(self.git, before.tree, [change for change in changes if change.path in foreign])
+        return Work(first, after, [change for change in changes if change.path not in foreign], sorted(rescued))
+
+    def since(self, first: str) -> tuple[str, str]:
+        """`first` and the present tree, made to agree on the files that are ignored now."""
+        now = self.begin()
+        changes = trees.compare(self.git, first, now.tree)
+        ignored = _among(changes, now.ignored)
+        return trees.amended(self.git, first, [change for change in changes if change.path in ignored]), now.tree
+
+    def reversal(self, turns: Iterable[tuple[str, str]], spared: Sequence[str] = ()) -> Reversal:
         """What it takes to undo turns, given as their trees before and after, newest first."""
         present = self.take().tree
-        planned: dict[str, Change] = {}
-        clashes: set[str] = set()
-        for before, after in turns:
-            since = {change.path: change.new for change in trees.compare(self.git, after, present)}
-            for back in trees.compare(self.git, after, before):
-                found = since.get(back.path, back.old)
-                so_far = planned.get(back.path, replace(back, old=found, new=found))
-                if (
-                    wanted := back.new
-                    if so_far.new in (back.old, back.new)
-                    else trees.merged(self.git, so_far.new, back)
-                ):
-                    planned[back.path] = replace(so_far, new=wanted)
-                else:
-                    clashes.add(back.path)
-        changes = [change for change in planned.values() if change.path not in clashes and change.old != change.new]
-        clashes.update(trees.obstructed(self.git.top, changes))
-        target = trees.amended(self.git, present, [change for change in changes if change.path not in clashes])
-        return Reversal(present, trees.compare(self.git, present, target), sorted(clashes))
+        return plan_reversal(self.git, present, turns, spared)
 
-    def revert(self, reversal: Reversal) -> None:
-        target = trees.amended(self.git, reversal.present, reversal.changes)
-        trees.switch(self.git, reversal.present, target, self.within)
+    def revert(self, journal: Journal, reversal: Reversal) -> None:
+        trees.switch(journal, self.git, reversal.present, reversal.target, self.within)
 
     def keep_only(self, kept: Iterable[str]) -> None:
         """What was stored in the last day stays too, for a turn in progress."""
@@ -95,14 +116,55 @@ class Checkpoints:
         git("update-ref", "--stdin", stdin="".join(orders))
         git("gc", "--quiet", "--prune=1.day.ago")
 
-    def _tracked_among(self, ignored: Sequence[str]) -> list[str]:
-        """A file that the repository tracks is part of the work, though an ignore rule matches it."""
+    @cached_property
+    def _repository(self) -> tuple[str, set[str]]:
+        """Its head and the files that it tracks. Its rules on what is ignored become ours."""
         try:
             with Checkout.open(repository_at(self.git.top), self.git.directory, self.within) as checkout:
-                tracked = checkout.tracked()
-        except UserError:
-            return []  # There is no repository, or none that is safe to read.
-        files, folders = set(ignored), tuple(path for path in ignored if path.endswith("/"))
-        return [
-            path for path in tracked if (path in files or path.startswith(folders)) and (self.git.top / path).is_file()
-        ]
+                head, tracked = checkout.head, set(checkout.tracked())
+                exclude, listed_in = checkout.exclude, checkout.config.get(_GLOBAL_IGNORE)
+        except UserError as error:
+            if error.text is texts.DISK_FULL:
+                raise
+            # There is no repository, or none that is safe to read.
+            head, tracked, exclude = "", set(), NEVER_WORK
+            listed_in = replace(self.git, reads_user_config=True).lookup("config", _GLOBAL_IGNORE)
+        (self.git.directory / "info" / "exclude").write_bytes(exclude)
+        if listed_in:
+            self.git = replace(self.git, settings={**_SETTINGS, _GLOBAL_IGNORE: listed_in})
+        return head, tracked
+
+    def _rescued(self, before: Snapshot, began: float, changes: Sequence[Change]) -> set[str]:
+        """The files that the turn may have moved out of an ignored place, of which no checkpoint has a copy."""
+        top = self.git.top
+        if not (changes and (sources := [top / path for path in irreplaceable(before.ignored)])):
+            return set()
+        written = [change for change in changes if not change.deletes]
+        # A file that is moved keeps its time.
+        moved = {change.path for change in written if _is_older(top / change.path, began)}
+        has_vanished = not all(map(os.path.lexists, sources))
+        folders = (Path(folder) for source in sources for folder, _, _ in os.walk(source))
+        if not (has_vanished or (moved and not all(_is_older(folder, began) for folder in folders))):
+            return set()
+        stored = trees.entries(self.git, before.tree)
+        contents, known = {entry[7:] for entry in stored.values()}, _folders(stored)
+        unknown = [change for change in written if change.new[7:] not in contents]
+        moved &= {change.path for change in unknown}
+        created = {change.path for change in unknown if change.creates}
+        if not moved:
+            return created if has_vanished else set()  # It may have been copied or packed, and then deleted.
+        new_folders = _folders(moved) - known
+        return moved | {path for path in created if not new_folders.isdisjoint(PurePosixPath(path).parents)}
+
+
+def _among(changes: Iterable[Change], ignored: Iterable[str]) -> set[str]:
+    places = {PurePosixPath(path) for path in ignored}
+    return {one.path for one in changes if not places.isdisjoint((path := PurePosixPath(one.path), *path.parents))}
+
+
+def _folders(paths: Iterable[str]) -> set[PurePosixPath]:
+    return {PurePosixPath(), *(folder for path in paths for folder in PurePosixPath(path).parents)}
+
+
+def _is_older(path: Path, moment: float) -> bool:
+    return os.path.lexists(path) and path.lstat().st_mtime < moment

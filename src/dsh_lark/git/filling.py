@@ -42,10 +42,10 @@ def fill(own: Checkout, original: Checkout, sources: Sources, is_hidden: IsHidde
     if sources.seed:
         inventory.carried = _carry(own, trees.compare(own.git, sources.start, sources.seed))
     if sources.parent:
-        ignored.copy(sources.parent, top, ignored.needed(sources.parents_ignored), is_hidden)
+        ignored.copy(sources.parent, own, ignored.needed(sources.parents_ignored), is_hidden)
     had = {path for path in ignored.needed(original.ignored()) if (top / path).exists()}
     if sources.follows_list:
-        ignored.copy(origin, top, ignored.listed_to_include(original, original.ignored()), is_hidden)
+        ignored.copy(origin, own, ignored.listed_to_include(original, original.ignored()), is_hidden)
     copied = (path for path in ignored.needed(original.ignored()) if path not in had)
     inventory.partial = [path for path in copied if ignored.is_partial(origin, top, path)]
     _note(own, original, inventory, is_hidden)
@@ -58,7 +58,7 @@ def left_behind(own: Checkout, original: Checkout, is_hidden: IsHidden) -> LeftB
 def bring(own: Checkout, original: Checkout, wanted: LeftBehind, is_hidden: IsHidden) -> LeftBehind:
     """Returns what still stays behind. A file that the worktree has changed too is not replaced."""
     inventory, edited = Inventory.of(own.repository), set(wanted.edited)
-    ignored.copy(original.repository.top, own.repository.top, wanted.ignored, is_hidden)
+    ignored.copy(original.repository.top, own, wanted.ignored, is_hidden)
     inventory.partial = [path for path in inventory.partial if path not in wanted.ignored]
     if edited:
         inventory.carried |= _carry(own, [change for change in original.uncommitted if change.path in edited])
@@ -68,7 +68,7 @@ def bring(own: Checkout, original: Checkout, wanted: LeftBehind, is_hidden: IsHi
 def _note(own: Checkout, original: Checkout, inventory: Inventory, is_hidden: IsHidden) -> LeftBehind:
     left = _left_behind(own, original, inventory, is_hidden)
     inventory.left_behind = left.paths
-    inventory.save(own.repository)
+    inventory.save_with(own)
     return left
 
 
@@ -90,5 +90,5 @@ def _carry(own: Checkout, changes: Sequence[Change]) -> dict[str, str]:
         for change in changes
         if change.path not in taken and present.get(change.path) == (None if change.creates else change.old)
     ]
-    trees.switch(own.git, own.working, trees.amended(own.git, own.working, fitting))
+    trees.switch(own.journal, own.git, own.working, trees.amended(own.git, own.working, fitting))
     return {change.path: change.new for change in fitting}

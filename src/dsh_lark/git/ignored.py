@@ -9,12 +9,14 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path, PurePosixPath
 
 from dsh_lark.git.checkout import Checkout
+from dsh_lark.git.repository import STAGING
 from dsh_lark.system.files import decode
 
 INCLUDE_FILE = ".worktreeinclude"
 _BY_PRODUCT = re.compile(
     r"__pycache__|\.(pytest|mypy|ruff|import_linter)_cache|\.(tox|nox|hypothesis|nyc_output|eslintcache|turbo|gradle)"
     r"|\.coverage|htmlcov|\.DS_Store|Thumbs\.db|\.idea|\.vscode|.*\.(pyc|swp|tsbuildinfo)"
+    rf"|{re.escape(STAGING)}.*"
 )
 _INSTALLED = re.compile(r"node_modules|\.?venv|\.next|\.nuxt|.*\.egg-info")
 # The files in which an environment names the folder that it was made in.
@@ -57,31 +59,39 @@ def is_partial(origin: Path, worktree: Path, path: str) -> bool:
     return any(not inner.is_dir() or any(map(Path.is_file, inner.rglob("*"))) for inner in absent)
 
 
-def copy(origin: Path, worktree: Path, paths: Iterable[str], is_hidden: Callable[[Path], bool]) -> None:
+def copy(origin: Path, own: Checkout, paths: Iterable[str], is_hidden: Callable[[Path], bool]) -> None:
     """Follows no link and replaces nothing. An environment that names the original is made to name the worktree."""
-    names_origin = re.compile(re.escape(os.fsencode(origin)) + rb"(?![\w.-])")
-    pending, made = [path.rstrip("/") for path in paths], {worktree}
-    while pending:
-        source, target = origin / (path := pending.pop()), worktree / path
-        if target.parent not in made:
-            # Either side's agent could have made a folder on the way a link to somewhere else.
-            if source.parent.resolve() != source.parent or target.parent.resolve() != target.parent:
+    worktree, names_origin = own.repository.top, re.compile(re.escape(os.fsencode(origin)) + rb"(?![\w.-])")
+    if not (pending := [path.rstrip("/") for path in paths]):
+        return
+    with own.journal.replacing(worktree) as folder:
+        made = {folder}
+        while pending:
+            source, target, copied = origin / (path := pending.pop()), worktree / path, folder / path
+            if copied.parent not in made:
+                # Either side's agent could have made a folder on the way a link to somewhere else.
+                if any(file.parent.resolve() != file.parent for file in (source, target, copied)):
+                    continue
+                copied.parent.mkdir(parents=True, exist_ok=True)
+                made.add(copied.parent)
+            if is_hidden(source):
                 continue
-            target.parent.mkdir(parents=True, exist_ok=True)
-            made.add(target.parent)
-        if is_hidden(source):
-            continue
-        if source.is_dir() and not source.is_symlink():
-            pending += [f"{path}/{name}" for name in os.listdir(source)]  # noqa: PTH208
-        elif os.path.lexists(target):
-            continue
-        elif source.is_symlink():
-            link = source.readlink()
-            target.symlink_to(worktree / link.relative_to(origin) if link.is_relative_to(origin) else link)
-        elif source.is_file():
-            shutil.copy2(source, target)
-            if _NAMES_ITS_FOLDER.search(path) and source.stat().st_size < _LARGEST_SCRIPT:
-                _relocate(target, names_origin, worktree)
+            if source.is_dir() and not source.is_symlink():
+                pending += [f"{path}/{name}" for name in os.listdir(source)]  # noqa: PTH208
+            elif os.path.lexists(target) or os.path.lexists(copied):
+                continue
+            elif source.is_symlink():
+                link = source.readlink()
+                copied.symlink_to(worktree / link.relative_to(origin) if link.is_relative_to(origin) else link)
+            elif source.is_file():
+                shutil.copy2(source, copied)
+                if _NAMES_ITS_FOLDER.search(path) and source.stat().st_size < _LARGEST_SCRIPT:
+                    _relocate(copied, names_origin, worktree)
+
+
+def irreplaceable(ignored: Sequence[str]) -> list[str]:
+    """Those that are neither a cache nor a dependency."""
+    return [path for path in needed(ignored) if not _INSTALLED.fullmatch(_name(path))]
 
 
 def is_replaceable(origin: Path, worktree: Path, path: str) -> bool:

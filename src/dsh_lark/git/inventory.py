@@ -5,6 +5,7 @@ import os
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
+from dsh_lark.git.checkout import Checkout
 from dsh_lark.git.repository import Repository
 from dsh_lark.system.files import write_private
 
@@ -34,6 +35,10 @@ class Inventory:
 
     def lacks(self, top: Path, path: str) -> bool:
         return path in self.partial or not os.path.lexists(top / path)
+
+    def save_with(self, own: Checkout) -> None:
+        """As a part of the change that is being made to the worktree."""
+        own.journal.write(own.repository.directory / _FILE, json.dumps(asdict(self)))
 
     def save(self, worktree: Repository) -> None:
         write_private(worktree.directory / _FILE, json.dumps(asdict(self)), durable=False)

@@ -1,14 +1,16 @@
 """Runs git on a named git directory, which it never discovers by itself. Everything in this package blocks."""
 
 import os
+import re
 import shutil
+import signal
 import subprocess
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from dsh_lark.core.redact import redact
-from dsh_lark.core.text import UserError, clip
+from dsh_lark.core.text import Text, UserError, clip
 from dsh_lark.git import texts
 from dsh_lark.system.files import private_dir
 
@@ -17,15 +19,23 @@ _ALWAYS = {
     "core.hooksPath": os.devnull,
     "core.fsmonitor": "false",
     "core.untrackedCache": "false",
+    "core.splitIndex": "false",
     "core.quotePath": "false",
     "core.bigFileThreshold": "8m",
     "core.longpaths": "true",
 }
+_LOCKED = re.compile(r"Unable to create '(.+\.lock)': File exists")
+_FULL = re.compile(r"No space left|Out of diskspace|quota exceeded|File too large", re.IGNORECASE)
 
 
-class GitError(UserError):
-    def __init__(self, command: str, detail: str) -> None:
-        super().__init__(texts.GIT_FAILED(command=command, detail=clip(redact(detail.strip()), 400)))
+def _failure(command: str, status: int, detail: str, top: Path) -> Text:
+    if locked := _LOCKED.search(detail):
+        return texts.LOCKED(path=locked[1])
+    # Git does not always say why it could not write.
+    is_full = _FULL.search(detail) or ("unable to write" in detail and shutil.disk_usage(top).free < 2**20)
+    if command != "push" and (is_full or -status == getattr(signal, "SIGXFSZ", None)):
+        return texts.DISK_FULL
+    return texts.GIT_FAILED(command=command, detail=clip(redact(detail.strip()), 400) or f"exit {status}")
 
 
 def is_installed() -> bool:
@@ -93,7 +103,7 @@ class Git:
             process.kill()
             raise UserError(texts.GIT_TOO_SLOW(command=arguments[0], seconds=_SECONDS)) from None
         if process.returncode not in expect:
-            raise GitError(arguments[0], errors.decode(errors="replace"))
+            raise UserError(_failure(arguments[0], process.returncode, errors.decode(errors="replace"), self.top))
         return process.returncode, output.decode(errors="surrogateescape")
 
     def _environment(self) -> dict[str, str]:

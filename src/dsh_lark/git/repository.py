@@ -9,7 +9,9 @@ from dsh_lark.core.text import UserError
 from dsh_lark.git import texts
 from dsh_lark.git.process import Git
 
-_UNUSED = re.compile(r"hooks|modules|lfs|annex|rr-cache")
+STAGING = ".dsh-lark-change-"
+"""Begins the name of a folder that holds the old and new files of a change while it is being made."""
+_UNUSED = re.compile(rf"hooks|modules|lfs|annex|rr-cache|(.*/)?{re.escape(STAGING)}[^/]*")
 _LOOSE_OBJECTS = re.compile(r"objects/[0-9a-f]{2}")
 
 

@@ -1,4 +1,4 @@
-"""Commit, merge, sync and discard. Each either completes or refuses before it has changed anything."""
+"""Commit, merge and sync."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -8,13 +8,13 @@ from dsh_lark.core.text import UserError
 from dsh_lark.git import texts, trees
 from dsh_lark.git.checkout import Checkout
 from dsh_lark.git.inventory import Inventory
-from dsh_lark.git.process import GitError
 from dsh_lark.git.repository import is_checked_out
 from dsh_lark.git.trees import Change
 
 _BAD_USAGE = 129
 _OURS, _THEIRS = "this-chat", "base-branch"
 """The labels on conflict markers, which tell ours from any that a file holds as an example."""
+_MARKER = f"^(<{{7,}} {_OURS}|>{{7,}} {_THEIRS})"
 
 
 class Conflict(UserError):
@@ -36,9 +36,9 @@ def commit(checkout: Checkout, message: str) -> str:
     if not (checkout.uncommitted or checkout.merging):
         raise UserError(texts.NOTHING_TO_COMMIT)
     checkout.require_writable(checkout.uncommitted)
-    if checkout.merging and (marked := _with_markers(checkout)):
+    if marked := trees.newly_matching(checkout.git, checkout.committed, checkout.working, _MARKER):
         raise UserError(texts.MARKERS_REMAIN(paths=texts.some(marked)))
-    made = _record(checkout, checkout.working, message, checkout.head, checkout.merging)
+    made = checkout.record(checkout.working, message, checkout.head, checkout.merging)
     checkout.index_as(made)
     checkout.advance(made, "commit")
     return made
@@ -68,11 +68,11 @@ def plan_merge(own: Checkout, original: Checkout, branch: str) -> Merge:
 def merge(own: Checkout, original: Checkout, plan: Merge) -> str:
     made = own.head
     if own.fork_point(own.head, plan.tip) != plan.tip:
-        made = _record(own, plan.tree, f"Merge branch '{own.branch}' into {plan.branch}", plan.tip, own.head)
+        made = own.record(plan.tree, f"Merge branch '{own.branch}' into {plan.branch}", plan.tip, own.head)
     if original.branch == plan.branch:
         _fast_forward(original, made, plan.absorbed)
     else:
-        original.refs("update-ref", "-m", "dsh-lark: merge", f"refs/heads/{plan.branch}", made, plan.tip)
+        original.journal.move(original.repository, f"refs/heads/{plan.branch}", plan.tip, made, "merge")
     # The next task should start from what the base now has. If it cannot, the merge still stands.
     with suppress(UserError):
         catch_up(own, made)
@@ -80,8 +80,9 @@ def merge(own: Checkout, original: Checkout, plan: Merge) -> str:
 
 
 def catch_up(own: Checkout, target: str) -> None:
-    _require_room(own, trees.compare(own.git, own.head, target))
-    _fast_forward(own, target)
+    own.require_room(trees.compare(own.git, own.head, target))
+    with own.journal.whole():
+        _fast_forward(own, target)
 
 
 def sync(own: Checkout, original: Checkout, branch: str) -> list[str]:
@@ -94,22 +95,13 @@ def sync(own: Checkout, original: Checkout, branch: str) -> list[str]:
         return []
     tree, *conflicts = _merged_tree(own, tip)
     if conflicts:
-        _require_room(own, trees.compare(own.git, own.head, tree))
-        trees.switch(own.indexed, own.head, tree)
+        own.require_room(trees.compare(own.git, own.head, tree))
+        with own.changing_index() as git:
+            trees.switch(own.journal, git, own.head, tree)
         own.begin_merge(tip)
     else:
-        catch_up(own, _record(own, tree, f"Merge branch '{branch}' into {own.branch}", own.head, tip))
+        catch_up(own, own.record(tree, f"Merge branch '{branch}' into {own.branch}", own.head, tip))
     return conflicts
-
-
-def discard(checkout: Checkout, target: str) -> str:
-    """Returns a commit on no branch that holds what was dropped."""
-    _require_room(checkout, trees.compare(checkout.git, checkout.working, target))
-    rescue = _record(checkout, checkout.working, "Discarded from the chat", checkout.head)
-    trees.switch(checkout.git, checkout.working, target, checkout.within)
-    checkout.index_as(target)
-    checkout.advance(target, "discard")
-    return rescue
 
 
 def _absorbed(own: Checkout, original: Checkout, tree: str, edited: set[str]) -> list[Change]:
@@ -150,29 +142,9 @@ def _merged_tree(own: Checkout, tip: str) -> list[str]:
     return [tree, *(conflicts or ["."] * status)]
 
 
-def _with_markers(own: Checkout) -> list[str]:
-    marker = f"-G^(<{{7,}} {_OURS}|>{{7,}} {_THEIRS})"
-    return own.git.fields("diff-tree", "-r", "-z", "--name-only", "--text", marker, own.committed, own.working)
-
-
-def _require_room(checkout: Checkout, changes: Sequence[Change]) -> None:
-    checkout.require_writable(changes)
-    if taken := trees.obstructed(checkout.repository.top, changes):
-        raise UserError(texts.WOULD_TOUCH(paths=texts.some(taken), path=checkout.repository.top))
-
-
 def _fast_forward(checkout: Checkout, target: str, absorbed: Sequence[Change] = ()) -> None:
-    present = trees.amended(checkout.git, checkout.head, absorbed)
-    if absorbed:
-        trees.stage(checkout.indexed, absorbed)
-    trees.switch(checkout.indexed, present, target)
-    try:
-        checkout.advance(target, "merge")
-    except GitError:
-        trees.switch(checkout.indexed, target, present)
-        raise
-
-
-def _record(checkout: Checkout, tree: str, message: str, *parents: str) -> str:
-    lineage = [word for parent in parents if parent for word in ("-p", parent)]
-    return checkout.git.line("commit-tree", tree, *lineage, stdin=f"{message.strip()}\n")
+    with checkout.changing_index() as git:
+        if absorbed:
+            trees.stage(git, absorbed)
+        trees.switch(checkout.journal, git, trees.amended(checkout.git, checkout.head, absorbed), target)
+    checkout.advance(target, "merge")

@@ -111,3 +111,30 @@ NO_SUCH_REMOTE = Text(
     "远程地址 {path:code} 不是 git 仓库。请在本机用 `git remote set-url` 更正。",
     "The remote {path:code} is not a git repository. Correct it on the machine with `git remote set-url`.",
 )
+DISK_FULL = Text(
+    "磁盘空间不足，操作没有进行，文件保持原样。请腾出空间后重试。",
+    "The disk is full, so this was not done and the files are as they were. Free some space, then try again.",
+)
+NOT_WRITTEN = Text(
+    "无法写入 {path:code}（{reason}），未做任何改动。请处理后重试。",
+    "Nothing was changed: {path:code} could not be written ({reason}). Fix that, then try again.",
+)
+LOCKED = Text(
+    "{path:code} 已存在，未做任何改动：另一个 git 正在运行，或之前异常退出了。"
+    "请稍后重试；如果没有 git 在运行，请删除这个文件。",
+    "Nothing was changed: {path:code} exists, so another git is running or one has crashed. Try again in a moment, or "
+    "delete that file if no git is running.",
+)
+CHANGED_MEANWHILE = Text(
+    "{path:code} 刚刚被改动过，操作没有进行。请重试。",
+    "Nothing was changed, because something else has just changed {path:code}. Try again.",
+)
+NOT_TAKEN_BACK = Text(
+    "文件和分支已经改好，但收尾时出错，且无法回滚。请用 /diff 查看；原来的提交可以在 `git reflog` 里找到。",
+    "The files and the branch were changed, but a last step failed and they could not be put back. Check with /diff. "
+    "`git reflog` has the earlier commit.",
+)
+COLLECTED = Text(
+    "保存这些改动的提交 {commit:code} 已被 git 清理，无法恢复。",
+    "Git has cleaned up {commit:code}, the commit that held that work, so it cannot be brought back.",
+)

@@ -1,20 +1,24 @@
 """Turns a folder into a tree, compares trees, and moves a folder from one tree to another."""
 
 import os
+import re
 import stat
 import tempfile
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from dsh_lark.core.text import UserError
 from dsh_lark.git import texts
+from dsh_lark.git.journal import Journal
 from dsh_lark.git.process import Git, as_bytes
 
 MOST_FILES = 50_000
 MOST_NEW_MEGABYTES = 500
 _MANY = 1000
 _ABSENT = "000000"
+_SUBMODULE = "160000"
 _PLACEHOLDER = ".dsh-lark-placeholder"
 
 
@@ -113,6 +117,8 @@ def unexplained(changes: Sequence[Change], steps: Iterable[Change]) -> list[str]
 
 def merged(git: Git, edited: str, change: Change) -> str:
     """The edited file with `change` applied to it. Empty if both touch the same lines, or it is not text."""
+    if edited in (change.old, change.new):
+        return change.new
     versions = [entry.split() for entry in (edited, change.old, change.new)]
     if not all(mode.startswith("100") for mode, _ in versions):
         return ""
@@ -123,6 +129,17 @@ def merged(git: Git, edited: str, change: Change) -> str:
         conflicts, merged = git.attempt("merge-file", "-p", *map(str, files), expect=range(256))
     mode = versions[2 if versions[0][0] == versions[1][0] else 0][0]
     return "" if conflicts else f"{mode} {git.line('hash-object', '-w', '--stdin', stdin=merged)}"
+
+
+def newly_matching(git: Git, old: str, new: str, pattern: str) -> list[str]:
+    """The files that have a line which matches in `new`, and none in `old`."""
+
+    def matches(tree: str, path: str) -> bool:
+        content = git.attempt("cat-file", "blob", f"{tree}:{path}", expect=(0, 128))[1]
+        return bool(re.search(pattern, content, re.MULTILINE))
+
+    touched = git.fields("diff-tree", "-r", "-z", "--name-only", "--text", f"-G{pattern}", old, new)
+    return [path for path in touched if matches(new, path) and not matches(old, path)]
 
 
 def patch(git: Git, old: str, new: str, within: str) -> str:
@@ -152,20 +169,29 @@ def obstructed(top: Path, changes: Sequence[Change]) -> list[str]:
     return [change.path for change in changes if change.creates and is_taken(top / change.path)]
 
 
-def switch(git: Git, old: str, new: str, within: str = "") -> None:
-    """Changes no file if one that differs is no longer as in `old`. Git writes through no symbolic link."""
-    kept_modes = {
-        git.top / change.path: stat.S_IMODE((git.top / change.path).lstat().st_mode)
-        for change in compare(git, old, new)
-        if change.old[:6] == change.new[:6] and change.old.startswith("100") and (git.top / change.path).is_file()
-    }
+def switch(journal: Journal, git: Git, old: str, new: str, within: str = "") -> None:
+    """Moves the files, and an index that is ours, to `new`. Refuses if a file that differs is no longer as in `old`."""
+    if not (changes := compare(git, old, new)):
+        return
+    leaving = [change.path for change in changes if not change.creates]
+    coming = [change for change in changes if not change.deletes and not change.new.startswith(_SUBMODULE)]
+    with journal.replacing(git.top, leaving, within) as folder, tempfile.TemporaryDirectory(dir=git.directory) as own:
+        git.attempt("update-index", "-q", "--refresh")
+        git("read-tree", "-m", old, new)
+        aside = replace(git, top=folder, index=Path(own, "index"))
+        aside("read-tree", new)
+        aside("checkout-index", "-z", "--stdin", stdin=terminated(change.path for change in coming))
+        # Git records only the executable bit, and would open a private file to everyone.
+        for change in coming:
+            if change.old[:6] == change.new[:6] and change.old.startswith("100") and (git.top / change.path).is_file():
+                (folder / change.path).chmod(stat.S_IMODE((git.top / change.path).lstat().st_mode))
+    for change in changes:
+        with suppress(OSError):
+            if change.new.startswith(_SUBMODULE) and (path := git.top / change.path).resolve() == path:
+                path.mkdir(parents=True)
+            elif change.old.startswith(_SUBMODULE) and change.deletes:
+                (git.top / change.path).rmdir()
     git.attempt("update-index", "-q", "--refresh")
-    git("read-tree", "-m", "-u", old, new)
-    # Git records only the executable bit, and would open a private file to everyone.
-    for path, mode in kept_modes.items():
-        if path.resolve() == path:
-            path.chmod(mode)
-    (git.top / within).mkdir(parents=True, exist_ok=True)
 
 
 def terminated(lines: Iterable[str]) -> str:

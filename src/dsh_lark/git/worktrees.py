@@ -14,6 +14,7 @@ from dsh_lark.core.text import Text, UserError, fold
 from dsh_lark.git import shipping, texts, trees
 from dsh_lark.git.checkout import INSTRUCTIONS, Checkout
 from dsh_lark.git.ignored import whole_folders
+from dsh_lark.git.journal import Journal
 from dsh_lark.git.repository import Repository, is_checked_out, repository_at
 from dsh_lark.system.files import remove_tree
 
@@ -47,11 +48,11 @@ class Worktree:
         return self.path.is_dir() and (self.repository().directory / "index").is_file()
 
     @contextmanager
-    def open(self, scratch: Path) -> Iterator[tuple[Checkout, Checkout]]:
+    def open(self, scratch: Path, journal: Journal | None = None) -> Iterator[tuple[Checkout, Checkout]]:
         """This checkout, and the user's."""
         with (
-            Checkout.open(self.repository(), scratch) as own,
-            Checkout.open(repository_at(self.origin), scratch) as original,
+            Checkout.open(self.repository(), scratch, journal=journal) as own,
+            Checkout.open(repository_at(self.origin), scratch, journal=own.journal) as original,
         ):
             yield own, original
 
@@ -130,9 +131,9 @@ class Worktree:
         if source and not os.path.lexists(self.path / INSTRUCTIONS):
             for copy in (own.lent, self.path / INSTRUCTIONS):
                 shutil.copyfile(source, copy)
-            own.hide_lent_instructions()
+            own.hide_lent_instructions(own.indexed)
 
 
 def _submodules(own: Checkout) -> list[str]:
-    entries = own.indexed.fields("ls-files", "-z", "--stage")
+    entries = own.tracked("--stage")
     return [entry.partition("\t")[2] for entry in entries if entry.startswith("160000")]
