@@ -6,6 +6,8 @@ import subprocess
 from dataclasses import replace
 from pathlib import Path
 
+import anyio
+
 from dsh_lark.demo.model import Step, call
 from dsh_lark.git import shipping
 from dsh_lark.git.checkout import Checkout
@@ -46,6 +48,13 @@ def contents(folder):
     """Every file outside `.git`."""
     files = (path for path in folder.rglob("*") if path.is_file() and ".git" not in path.relative_to(folder).parts)
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
+
+
+async def appears(file):
+    """Waits for a file, which gives no signal."""
+    with anyio.fail_after(45):
+        while not file.exists():  # noqa: ASYNC110
+            await anyio.sleep(0.02)
 
 
 def writes(bot, name, content, *then):

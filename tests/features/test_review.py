@@ -8,6 +8,7 @@ import anyio
 from harness import bash, needs_sandbox
 from work_helpers import (
     LINES,
+    appears,
     commit,
     confirm,
     contents,
@@ -76,14 +77,14 @@ async def test_undo_rewinds_to_a_turn_that_was_stopped(bot, folder):
     assert contents(folder) == {"kept": b"1"}
 
 
+@needs_sandbox
 async def test_a_turn_that_a_crash_ended_can_be_undone(own_bot):
     bot = await own_bot.start()
     room = bot.direct()
     await room.ask(earlier := bot.model.script("Hello."))
-    message = room.say(crashed := writes(bot, "half", "1", last := hanging()))
-    await room.sees("Thinking on.")
+    message = room.say(crashed := bot.model.script(bash("echo 1 > half; sleep 60"), "Done."))
+    await appears(bot.workspace / "half")
     await bot.kill()
-    last.hold.set()
     await bot.start()
     await room.ending(message)
     question = await room.command("/undo")
@@ -111,13 +112,13 @@ async def test_old_checkpoints_are_pruned_and_undo_works_without_a_gate(own_bot)
     assert contents(kept) == {} and not store.exists() and bot.logged("checkpoints_not_pruned") == []
 
 
+@needs_sandbox
 async def test_a_shared_folder_and_one_too_large_are_named_on_the_card(bot, folder):
-    one, two, go_on = await room_in(bot, folder), await room_in(bot, folder), anyio.Event()
-    message = one.say(writes(bot, "one", "1", Step("Waiting.", hold=go_on)))
-    await one.sees("Waiting.")
-    await two.ask(writes(bot, "two", "2"))
+    one, two = await room_in(bot, folder), await room_in(bot, folder)
+    message = one.say(bot.model.script(bash("touch one; until [ -e two ]; do sleep 0.05; done"), "Done."))
+    await appears(folder / "one")
     assert "still running" in (await one.command("/undo")).text
-    go_on.set()
+    await two.ask(writes(bot, "two", "2"))
     assert "Another chat worked in this folder" in (await one.ending(message)).text
     with (folder / "huge").open("wb") as file:
         file.truncate(501 * 2**20)

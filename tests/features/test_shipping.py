@@ -110,6 +110,7 @@ async def test_a_large_diff_comes_as_a_patch_and_can_be_pushed_or_discarded(bot,
     room.say("/diff")
     name, patch = await room.file()
     assert name == "changes.patch" and patch.count(b"\n+line 20") == 30 and secret.encode() not in patch
+    await room.sees("Do not apply it as it is")
     committed = await room.command("/commit Add it")
     await room.click(committed, "Push")
     await bot.until(lambda: "Confirm" in committed.buttons)

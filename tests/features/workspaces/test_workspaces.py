@@ -27,7 +27,8 @@ async def test_going_back_to_a_saved_workspace_resumes_its_session(bot):
     card = await room.command("/ws")
     await room.command(f"/cd {bot.folder()}")
     await room.ask(elsewhere := bot.model.script("Elsewhere."))
-    assert "its session resumes" in await room.click(card, "alpha")
+    await room.click(card, "alpha")
+    await bot.until(lambda: "its session resumes" in card.text)
     await room.ask(back := bot.model.script("Back."))
     assert earlier not in (await bot.asked(elsewhere)).text
     assert earlier in (await bot.asked(back)).text and elsewhere not in (await bot.asked(back)).text
@@ -77,7 +78,7 @@ async def test_a_name_stands_for_one_workspace(saved):
 async def test_the_workspace_used_last_is_listed_first(saved):
     card = await saved.reply("/ws", USER)
     assert card.text.index("乙") < card.text.index("alpha")
-    assert f"Now working in {saved.workspace / OTHER}" in (await saved.click(card, "乙", USER)).text
+    assert f"Now working in `{saved.workspace / OTHER}`" in (await saved.click(card, "乙", USER)).text
     await saved.click(card, "alpha", USER)
     listed = await saved.send("/ws list")
     assert listed.index("alpha") < listed.index("乙")

@@ -61,7 +61,8 @@ async def test_working_in_place_and_cleaning(bot):
     worktree = worktree_of(await room.ask(earlier := writes(bot, "new", "1")), repo)
     card = await room.command("/worktree")
     assert "has unmerged work" in card.text
-    assert "Working in place" in await room.click(card, "Work in place")
+    await room.click(card, "Work in place")
+    await bot.until(lambda: "Working in place" in card.text and "Work in place" not in card.buttons)
     put(repo, {"staged": "1", "app.txt": "unstaged"})
     git(repo, "add", "staged")
     before = git(repo, "status", "--porcelain"), git(repo, "for-each-ref")

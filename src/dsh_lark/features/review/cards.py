@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from dsh_lark.cards import kit
-from dsh_lark.core.chat import Json
+from dsh_lark.core.chat import Card, Json
 from dsh_lark.core.text import Text, join
 from dsh_lark.features.review import texts
 from dsh_lark.features.review.store import Checkpoint
@@ -38,6 +38,12 @@ def listing(changes: Sequence[Change], most: int = 30, room: int = _LIST_BYTES) 
 
 def or_type(*lines: str) -> Text:
     return texts.OR_TYPE(lines=" · ".join(lines))
+
+
+def removed(done: Text, number: int) -> Card:
+    """Says what was taken away, and offers to bring it back."""
+    line = f"/redo {number}"
+    return kit.card(kit.markdown(done), kit.button(texts.REDO, line), kit.note(or_type(line)), summary=done)
 
 
 def summary(checkpoint: Checkpoint, changes: Sequence[Change], *, can_commit: bool) -> list[Json]:

@@ -4,8 +4,8 @@ import posixpath
 from dataclasses import dataclass
 
 from dsh_lark.cards import kit
-from dsh_lark.core.chat import Card, Json
-from dsh_lark.core.redact import redact
+from dsh_lark.core.chat import Card
+from dsh_lark.core.redact import MASK, redact
 from dsh_lark.core.text import Text, UserError, clip
 from dsh_lark.extension import Call, Reply
 from dsh_lark.extension.arguments import unquote
@@ -53,7 +53,7 @@ class DiffCommands:
             return texts.NO_CHANGES
 
         def since_first(stored: Checkpoints) -> Diff:
-            return _render(stored.git, turns[-1].first_tree, stored.take().tree, path, texts.SINCE_FIRST)
+            return _render(stored.git, *stored.since(turns[-1].first_tree), path, texts.SINCE_FIRST)
 
         return await self._send(call, await self.history.with_trees(turns[-1], since_first))
 
@@ -88,29 +88,34 @@ def _path(place: Location, typed: str) -> str:
 def _render(git: Git, old: str, new: str, path: str, title: Text) -> Diff:
     if not (changes := trees.compare(git, old, new, path)):
         raise UserError(texts.NO_CHANGES_IN(path=path) if path else texts.NO_CHANGES)
-    panels, room = [], _PANEL_BYTES
+    panels, room, is_masked = [], _PANEL_BYTES, False
     left_out = changes[_SHOWN_FILES:]
     for change in changes[:_SHOWN_FILES]:
-        panel = _panel(git, old, new, change, len(changes) <= _OPEN_PANELS)
-        if panel and kit.weight(panel) <= room:
+        text = _hunks(git, old, new, change)
+        body = kit.code_block(text, "diff") if text else kit.note(texts.NOT_TEXT)
+        panel = kit.panel(cards.file_line(change), body, expanded=len(changes) <= _OPEN_PANELS)
+        if text is not None and kit.weight(panel) <= room:
+            is_masked = is_masked or redact(text) != text
             room -= kit.weight(panel)
             panels.append(panel)
         else:
             left_out.append(change)
+    masked = kit.note(texts.MASKED(mask=MASK)) if is_masked else None
     if not left_out:
         totals = kit.markdown(cards.totals(changes)) if len(changes) > 1 else None
-        return Diff(kit.card(totals, *panels, title=title))
-    card = kit.card(cards.listing(changes, room=8000), *panels, kit.note(texts.IN_PATCH), title=title)
-    return Diff(card, as_bytes(redact(trees.patch(git, old, new, path))))
+        return Diff(kit.card(totals, *panels, masked, title=title))
+    patch = trees.patch(git, old, new, path)
+    if (sent := redact(patch)) != patch:
+        masked = kit.note(texts.PATCH_MASKED(mask=MASK))
+    card = kit.card(cards.listing(changes, room=8000), *panels, kit.note(texts.IN_PATCH), masked, title=title)
+    return Diff(card, as_bytes(sent))
 
 
-def _panel(git: Git, old: str, new: str, change: trees.Change, expanded: bool) -> Json | None:
-    """None for a file with too many changes to show."""
+def _hunks(git: Git, old: str, new: str, change: trees.Change) -> str | None:
+    """None for a file with too many changes to show, and empty for one that is not text."""
     if change.added + change.removed > _SHOWN_LINES:
         return None
     _, mark, hunks = trees.patch(git, old, new, change.path).partition("\n@@")
     if len(hunks) > _PANEL_BYTES:
         return None
-    text = decode(as_bytes(mark[1:] + hunks)) if hunks else None
-    body = kit.code_block(text, "diff") if text else kit.note(texts.NOT_TEXT)
-    return kit.panel(cards.file_line(change), body, expanded=expanded)
+    return hunks and (decode(as_bytes(mark[1:] + hunks)) or "")

@@ -2,6 +2,7 @@ from dsh_lark.core.text import Text
 
 HELP_DIFF = Text("查看全部改动，或某个文件、目录的改动", "show the changes, or those in one file or folder")
 HELP_UNDO = Text("撤销上一次改动，对话一并回退", "take back the last turn that changed files, and rewind to before it")
+HELP_REDO = Text("恢复被 /undo 或 /discard 去掉的内容", "bring back what /undo or /discard took away")
 NOT_MERGED = Text("尚未合并的改动", "Changes not yet merged")
 NOT_COMMITTED = Text("尚未提交的改动", "Changes not yet committed")
 SINCE_FIRST = Text("这个聊天开始工作以来的改动", "Changes since this chat began work")
@@ -18,6 +19,14 @@ NOT_TEXT = Text("二进制文件、空文件，或只改了权限。", "A binary
 IN_PATCH = Text(
     "完整内容见随后的补丁文件；也可以用 `/diff 路径` 只看一个文件。",
     "The patch file that follows has all of it. `/diff PATH` shows one file.",
+)
+MASKED = Text(
+    "⚠️ 其中的密钥显示为 {mask:code}，文件本身没有变。",
+    "⚠️ Secrets show as {mask:code} here. The files themselves still have them.",
+)
+PATCH_MASKED = Text(
+    "⚠️ 补丁里的密钥已替换为 {mask:code}，与实际文件不同，请勿直接应用。",
+    "⚠️ Secrets in the patch are replaced by {mask:code}, so it differs from the files. Do not apply it as it is.",
 )
 NOTHING_TO_UNDO = Text(
     "这个会话里没有可撤销的任务。更早的任务可以用 `/undo 编号` 撤销，编号见 /jobs。",
@@ -44,11 +53,61 @@ NOT_REWOUND = Text(
     "这个会话无法回退，智能体仍记得那一轮。如需让它忘掉，请发送 /new。",
     "This session cannot be rewound, so the agent still remembers that turn. Send /new to make it forget.",
 )
+RESCUED = Text(
+    "⚠️ {paths} 可能来自被移走或删除的忽略文件，也许是仅存的一份，撤销不会动它们。",
+    "⚠️ Undo leaves these alone, since they may be the only copy of ignored files that were moved or deleted: {paths}",
+)
+BY_OTHERS = Text(
+    "{paths} 在本轮没有运行工具时被改动过。那些改动不算本轮的，撤销时会保留。",
+    "Changes made while none of this turn's tools ran are not counted, and undo keeps them: {paths}",
+)
+STILL_COMMITTED = Text(
+    "⚠️ 提交 {commit:code} 里仍有这些改动，撤销只改文件。撤销后发送 /commit 才会记入分支。",
+    "⚠️ Commit {commit:code} still holds this work: undo changes only the files. Send /commit after it to record that.",
+)
+STILL_MERGED = Text(
+    "⚠️ 提交 {commit:code} 里仍有这些改动，且已合并到 {branch:code}，撤销只改这里的文件。撤销后发送 /commit 和 /merge，"
+    "才会从那里去掉。",
+    "⚠️ Commit {commit:code} still holds this work, and is merged into {branch:code}: undo changes only the files here. "
+    "Send /commit and /merge after it to take the work out there too.",
+)
+STAYS_RESOLVED = Text(
+    "⚠️ {paths} 保持原样：合并已经提交，撤销会把冲突标记带回来。",
+    "⚠️ Left as it is, because undoing it would bring back the conflict markers of a committed merge: {paths}",
+)
+NOTHING_TO_REDO = Text(
+    "这里没有可恢复的内容。/redo 用于恢复最近 14 天内被 /undo 或 /discard 去掉的内容。",
+    "There is nothing to bring back here. /redo takes back an /undo or a /discard of the last 14 days.",
+)
+REDO_GONE = Text(
+    "这些内容已经恢复、已过期，或不属于当前的聊天和工作区。发送 /diff 查看当前的改动。",
+    "That is already back, too old, or from another chat or workspace. /diff shows the current work.",
+)
+REDONE = Text("已恢复 #{number}。", "Brought back #{number}.")
+RESUMED = Text("对话也回到了撤销之前。", "The conversation is as it was before the undo.")
+NOT_RESUMED = Text(
+    "撤销后对话又有了新内容，所以保持不变，智能体不记得那一轮。原来的会话可以用 /resume 找回。",
+    "The conversation has gone on since and stays as it is, so the agent does not remember that turn. /resume has the "
+    "earlier session.",
+)
+RESTORED = Text("已恢复丢弃的内容。", "Brought back what was discarded.")
+RESTORED_UNCOMMITTED = Text(
+    "已恢复丢弃的内容。分支之后又有变动，所以它们现在是未提交的改动。",
+    "Brought back what was discarded, as uncommitted changes, because the branch has changed since.",
+)
+REDO_CLASHES = Text(
+    "⚠️ {paths} 之后又被改过，没有恢复。如仍需要，请先撤掉那些修改，再发送 {line:code}。",
+    "⚠️ Not brought back, because a later edit clashes: {paths}. To get it, take that edit out and send {line:code}.",
+)
 NO_CHECKPOINT = Text(
     "本轮没有检查点，文件改动无法撤销。{reason}",
     "This turn has no checkpoint, so its changes cannot be undone. {reason}",
 )
 CAVEATS = {
+    "unsure": Text(
+        "⚠️ 无法确定这一轮的工具何时在运行，期间的手动改动可能也算在其中。",
+        "⚠️ It is not known just when this turn's tools ran, so edits made by hand meanwhile may be among these.",
+    ),
     "shared": Text(
         "⚠️ 期间另一个聊天也在这个目录工作，其中可能有它的改动。",
         "⚠️ Another chat worked in this folder meanwhile, and some of these changes may be its own.",
@@ -68,5 +127,6 @@ NEW_FILE = Text("{path:code} +{added}（新建）", "{path:code} +{added} (new)"
 DELETED_FILE = Text("{path:code} −{removed}（删除）", "{path:code} −{removed} (deleted)")
 DIFF = Text("查看改动", "Diff")
 UNDO = Text("撤销", "Undo")
+REDO = Text("恢复", "Redo")
 COMMIT = Text("提交", "Commit")
 OR_TYPE = Text("也可以发送 {lines}", "Or send {lines}")

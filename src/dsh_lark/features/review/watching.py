@@ -12,9 +12,11 @@ from dsh_lark.core.agent import Adapter, Capability
 from dsh_lark.core.chat import Json
 from dsh_lark.core.text import Text
 from dsh_lark.extension import Turn
-from dsh_lark.features.review import cards
+from dsh_lark.features.review import cards, texts
+from dsh_lark.features.review.attribution import Attribution
 from dsh_lark.features.review.history import History
 from dsh_lark.features.review.store import Checkpoint
+from dsh_lark.git.texts import some
 from dsh_lark.run.run import Run
 from dsh_lark.system.tasks import Background
 
@@ -26,9 +28,7 @@ _HEAD_START = 2
 class _Watch:
     checkpoint: Checkpoint
     gated: bool
-    neighbours: list[Run]
-    """Turns of other scopes that ran in the same folder meanwhile."""
-    failure: Text | None = None
+    attribution: Attribution
     recorded: anyio.Event = field(default_factory=anyio.Event)
     taken: anyio.Event = field(default_factory=anyio.Event)
 
@@ -51,20 +51,24 @@ class TurnWatcher:
             yield
             return
         gated = Capability.GATE in self.adapter.capabilities
-        watch = _Watch(Checkpoint(turn.job.number, turn.scope, cwd, turn.repository or cwd), gated, [])
-        for other_run, other in self._watches.items():
+        checkpoint = Checkpoint(turn.job.number, turn.scope, cwd, turn.repository or cwd)
+        watch = _Watch(checkpoint, gated, attribution := Attribution(self.history, run, checkpoint, gated=gated))
+        for other in self._watches.values():
             if cwd.is_relative_to(other.checkpoint.folder) or other.checkpoint.folder.is_relative_to(cwd):
-                watch.neighbours.append(other_run)
-                other.neighbours.append(run)
+                attribution.neighbours.append(other.attribution)
+                other.attribution.neighbours.append(attribution)
         if not gated:
-            watch.failure = await self.history.begin(watch.checkpoint)
+            await attribution.begin()
         self._watches[run] = watch
         run.tools_wait_for.append(watch.taken)
+        run.tool_watchers.append(attribution.tool)
         self.background.spawn("checkpoint_failed", partial(self._follow, turn, watch))
         try:
             yield
         finally:
             del self._watches[run]
+            with anyio.CancelScope(shield=True):
+                await attribution.end()
         run.footer += await self._close(turn, watch)
 
     async def _close(self, turn: Turn, watch: _Watch) -> list[Json]:
@@ -76,12 +80,12 @@ class TurnWatcher:
                 await self.history.store.save_checkpoint(checkpoint)
             return []
         await watch.taken.wait()
-        if any(map(watch.may_have_written, watch.neighbours)):
-            checkpoint.caveat = "shared"
-        changes = await self.history.close(checkpoint, watch.failure)
+        changes = await self.history.close(checkpoint, watch.attribution.failure)
         if isinstance(changes, Text):
             return [kit.note(changes)]
-        return cards.summary(checkpoint, changes, can_commit=bool(turn.repository)) if changes else []
+        footer = cards.summary(checkpoint, changes, can_commit=bool(turn.repository)) if changes else []
+        left_out = ((texts.RESCUED, checkpoint.rescued), (texts.BY_OTHERS, sorted(watch.attribution.others)))
+        return footer + [kit.note(text(paths=some(paths))) for text, paths in left_out if paths]
 
     async def _follow(self, turn: Turn, watch: _Watch) -> None:
         run, checkpoint = turn.run, watch.checkpoint
@@ -95,9 +99,10 @@ class TurnWatcher:
             await self.history.store.save_checkpoint(checkpoint)
             watch.recorded.set()
             if watch.gated and (run.state.step_count or not run.state.end):
-                watch.failure = await self.history.begin(watch.checkpoint)
+                await watch.attribution.begin()
                 if run.state.step_count or not run.state.end:
                     await self.history.store.save_checkpoint(checkpoint)
         finally:
             watch.recorded.set()
             watch.taken.set()
+        await watch.attribution.follow()

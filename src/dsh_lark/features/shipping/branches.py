@@ -3,16 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import anyio
+
 from dsh_lark.cards import kit
 from dsh_lark.core.chat import Card, Json
 from dsh_lark.core.redact import one_line
 from dsh_lark.core.text import UserError, join
 from dsh_lark.extension import Call, Chats, Reply, unconfirmed
 from dsh_lark.extension.cards import outcome
-from dsh_lark.features.review import listing, or_type, totals
+from dsh_lark.features.review import History, listing, or_type, removed, totals
 from dsh_lark.features.shipping import texts
 from dsh_lark.features.workspaces import Location, Locator
-from dsh_lark.git import remotes, shipping, trees
+from dsh_lark.git import discarding, remotes, shipping, trees
 from dsh_lark.git.checkout import Checkout
 from dsh_lark.git.texts import CAUGHT_UP, some
 
@@ -22,6 +24,7 @@ _LISTED_COMMITS = 8
 @dataclass(frozen=True, slots=True)
 class BranchCommands:
     locator: Locator
+    history: History
     chats: Chats
 
     async def merge(self, call: Call) -> Reply:
@@ -81,14 +84,18 @@ class BranchCommands:
                 since = worktree.shared(own, original)
                 target = original.tip(worktree.merge_target(original)) or since
             changes, commits = trees.compare(own.git, since, own.working), own.subjects(since)
-            if not (changes or commits):
+            if not (changes or commits or own.staged or own.merging):
                 raise UserError(texts.NO_CHANGES)
             warning = texts.DISCARD_WORKTREE if worktree else texts.DISCARD_IN_PLACE(path=place.workspace)
             body = [kit.markdown(warning), _commits(commits) if commits else None, listing(changes)]
-            subject = (own.repository.top, own.head, own.working)
+            if only_staged := sorted({one.path for one in own.staged} - {one.path for one in changes}):
+                body.append(kit.markdown(texts.ALSO_STAGED(paths=some(only_staged))))
+            subject = (own.repository.top, own.head, own.working, own.staged)
             if card := unconfirmed(call.args[0], subject, texts.DISCARD_TITLE, *body, line="/discard"):
                 return card
-            return outcome(texts.DISCARDED(commit=shipping.discard(own, target)[:10]))
+            discarded = discarding.discard(own, since, target)
+            number = anyio.from_thread.run(self.history.store.add_removal, own.journal.id, call.scope, place, discarded)
+            return removed(texts.DISCARDED(commit=discarded.rescue[:10]), number)
 
         return await self.locator.with_held_checkout(self.chats, call, work)
 

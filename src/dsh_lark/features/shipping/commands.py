@@ -32,7 +32,7 @@ class Shipping:
     chats: Chats
 
     def feature(self) -> Feature:
-        branches = BranchCommands(self.locator, self.chats)
+        branches = BranchCommands(self.locator, self.history, self.chats)
         commands = [
             Command("commit", USER, self.commit, texts.HELP_COMMIT, "[message…]", aliases=("提交",)),
             Command("commit-all", USER, self.commit_all, texts.HELP_COMMIT, "<message-and-code…>", hidden=True),
@@ -74,7 +74,8 @@ class Shipping:
 
     def _ask_about_other_work(self, own: Checkout, turns: Sequence[Checkpoint], typed: str, code: str) -> Card | None:
         """In place, the user's own unfinished work lies among the agent's."""
-        by_turn = (trees.compare(self.history.trees(turn).git, turn.first_tree, turn.last_tree) for turn in turns)
+        stores = ((self.history.trees(turn.top, turn.folder).git, turn) for turn in turns)
+        by_turn = (trees.compare(git, turn.first_tree, turn.last_tree) for git, turn in stores)
         if not (others := trees.unexplained(own.uncommitted, (change for changes in by_turn for change in changes))):
             return None
         if len(typed) > _LONGEST_TO_CONFIRM:

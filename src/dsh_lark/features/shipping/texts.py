@@ -59,9 +59,10 @@ DISCARD_IN_PLACE = Text(
     "⚠️ {path:code} 里所有未提交的改动都会丢弃，**包括手动做的**。",
     "⚠️ Every uncommitted change in {path:code} is dropped, **those made by hand too**.",
 )
+ALSO_STAGED = Text("{paths} 只在暂存区里的改动也会丢弃。", "Changes that are only staged go too: {paths}")
 DISCARDED = Text(
-    "已丢弃。如需找回，在 git 清理之前可以从提交 {commit:code} 取出。",
-    "Discarded. Until git next tidies up, commit {commit:code} holds what was dropped.",
+    "已丢弃，14 天内可以恢复。丢弃的内容保存在提交 {commit:code} 里。",
+    "Discarded. It can be brought back for 14 days, and commit {commit:code} holds it.",
 )
 NOTHING_TO_RETURN_TO = Text(
     "这个仓库还没有提交，没有可以回到的状态。请改用 /undo。",

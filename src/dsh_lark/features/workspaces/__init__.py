@@ -1,6 +1,7 @@
 """Where each scope works: its workspace, its worktree, and what that is given."""
 
 from dsh_lark.features.workspaces.commands import Workspaces, check_folder
+from dsh_lark.features.workspaces.journals import Journals
 from dsh_lark.features.workspaces.locator import Location, Locator
 from dsh_lark.features.workspaces.retirement import Retirement
 from dsh_lark.features.workspaces.store import WorkspaceStore

@@ -12,7 +12,7 @@ import anyio
 from dsh_lark.cards import kit
 from dsh_lark.config.load import check_workspace
 from dsh_lark.config.settings import Settings
-from dsh_lark.core.chat import Json, Person
+from dsh_lark.core.chat import Card, Json, Person
 from dsh_lark.core.text import Text, UserError, clip, fold
 from dsh_lark.extension import ADMIN, USER, Call, Chats, Command, Feature, Reply, StatusLine
 from dsh_lark.extension.arguments import unquote
@@ -26,7 +26,7 @@ from dsh_lark.features.workspaces.worktrees import WorktreeCommands
 from dsh_lark.git.texts import some
 from dsh_lark.run import policy
 from dsh_lark.store import Sessions
-from dsh_lark.system.tasks import DAY, periodic
+from dsh_lark.system.tasks import DAY, Task, periodic
 
 _LISTED = 20
 _MOST_SAVED = 200
@@ -62,7 +62,8 @@ class Workspaces:
             StatusLine(20, texts.BRANCH, worktrees.branch_line),
         ]
         prune = partial(anyio.to_thread.run_sync, policy.prune, self.locator.settings, abandon_on_cancel=True)
-        tasks = [
+        tasks: list[Task] = [
+            self.locator.journals.report,
             periodic("worktrees_not_retired", self.retirement.retire_idle, DAY),
             periodic("caches_not_pruned", prune, DAY, first_after=600),
         ]
@@ -82,10 +83,13 @@ class Workspaces:
         return await self._move(call, as_typed if _is_folder(as_typed) else tidied)
 
     async def list_saved(self, call: Call) -> Reply:
+        return await self._saved_card(call)
+
+    async def _saved_card(self, call: Call, lead: Text | None = None) -> Card:
         present = await call.workspace()
         # Everyone in a group sees the card, whoever asked for it.
         saved = [one for one in await self._saved(call) if call.oversees or _is_within_roots(call.settings, one.path)]
-        elements: list[Json] = [kit.markdown(texts.WORKSPACE(path=present))]
+        elements: list[Json] = [kit.markdown(lead or texts.WORKSPACE(path=present))]
         for one in saved[:_LISTED]:
             button = kit.button(one.name, f"/ws use {one.name}", "primary" if one.path == present else "default")
             elements.append(kit.row(button, kit.note(texts.PATH(path=clip(str(one.path), 120)))))
@@ -108,7 +112,8 @@ class Workspaces:
         return texts.SAVED(name=name, path=path)
 
     async def use(self, call: Call) -> Reply:
-        return await self._move(call, (await self._named(call)).path.resolve())
+        moved = await self._move(call, (await self._named(call)).path.resolve())
+        return moved if call.was_typed else await self._saved_card(call, moved)
 
     async def remove(self, call: Call) -> Reply:
         saved = await self._named(call)

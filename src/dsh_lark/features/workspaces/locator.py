@@ -18,8 +18,10 @@ from dsh_lark.core.text import Text, UserError
 from dsh_lark.extension import ADMIN, Call, Chats
 from dsh_lark.features.workspaces import texts
 from dsh_lark.features.workspaces.include_lists import IncludeLists
+from dsh_lark.features.workspaces.journals import Journals
 from dsh_lark.features.workspaces.store import WorkspaceStore, WorktreeRecord
 from dsh_lark.git.checkout import Checkout
+from dsh_lark.git.journal import Journal
 from dsh_lark.git.process import is_installed
 from dsh_lark.git.repository import Redirected, find_top, repository_at
 from dsh_lark.git.texts import MOVED
@@ -68,11 +70,12 @@ class Locator:
     scopes: Scopes
     sessions: Sessions
     store: WorkspaceStore
+    journals: Journals
     _locks: dict[Path, anyio.Lock] = field(default_factory=lambda: defaultdict(anyio.Lock))
 
     @property
     def scratch(self) -> Path:
-        return private_dir(self.settings.state_dir / "git")
+        return self.journals.folder
 
     @property
     def include_lists(self) -> IncludeLists:
@@ -83,10 +86,13 @@ class Locator:
 
     async def exclusively(self, folder: Path, work: Callable[[], T]) -> T:
         """Runs blocking work, one piece at a time for each repository or store of checkpoints."""
+        await self.journals.recover()
         async with self._locks[folder]:
             return await anyio.to_thread.run_sync(work)
 
-    async def with_checkout(self, place: Location, work: Callable[[Checkout, Checkout], T]) -> T:
+    async def with_checkout(
+        self, place: Location, work: Callable[[Checkout, Checkout], T], journal: Journal | None = None
+    ) -> T:
         """`work` gets the checkout that the scope works in, and the user's own, which may be the same."""
         if not (origin := place.origin):
             raise UserError(texts.NO_REPOSITORY(path=place.workspace))
@@ -95,9 +101,9 @@ class Locator:
 
         def run() -> T:
             if place.worktree:
-                with place.worktree.open(self.scratch) as (own, original):
+                with place.worktree.open(self.scratch, journal) as (own, original):
                     return work(own, original)
-            with Checkout.open(repository_at(origin), self.scratch, place.within) as own:
+            with Checkout.open(repository_at(origin), self.scratch, place.within, journal) as own:
                 return work(own, own)
 
         return await self.exclusively(origin, run)
@@ -108,7 +114,7 @@ class Locator:
         """Like `with_checkout`, in the caller's location and with its turns kept off meanwhile."""
         async with chats.hold(call.scope, call.person):
             place = await self.of(call)
-            return await self.with_checkout(place, partial(work, place))
+            return await self.with_checkout(place, partial(work, place), self.journals.new(call))
 
     def worktree_of(self, record: WorktreeRecord) -> Worktree:
         under_home = self.settings.state_dir / "worktrees"
@@ -128,6 +134,7 @@ class Locator:
 
         `for_turn` makes the first one too, and brings it up to date if the turn starts a session.
         """
+        await self.journals.recover()
         settings, workspace = self.settings, scope_settings.workspace_path(self.settings)
         if workspace.resolve() != workspace or not workspace.is_dir():
             raise UserError(MOVED(path=workspace))

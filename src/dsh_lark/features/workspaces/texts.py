@@ -209,3 +209,17 @@ NO_WORK_YET = Text(
 UNKNOWN = Text("未知", "unknown")
 WORKSPACE_LABEL = Text("工作区", "Workspace")
 BRANCH = Text("分支", "Branch")
+CHANGE_FINISHED = Text(
+    "机器人在执行 {command:code} 时中途退出，但它的改动已全部完成，无需重发。",
+    "The bot went down during {command:code}, but all of its changes were made. There is no need to send it again.",
+)
+CHANGE_ROLLED_BACK = Text(
+    "机器人在执行 {command:code} 时中途退出，已回滚到执行之前。如仍需要，请重新发送。",
+    "The bot went down during {command:code}, which has been rolled back. Send it again if you still want it.",
+)
+CHANGE_STUCK = Text(
+    "⚠️ 机器人在执行 {command:code} 时中途退出，且未能回滚，文件可能只改了一部分。下次启动时会再试。{reason}",
+    "⚠️ The bot went down during {command:code} and could not roll it back, so only some files may have changed. It "
+    "tries again at its next start. {reason}",
+)
+CHANGED_SINCE = Text("⚠️ {paths} 之后又被改过，保持原样。", "⚠️ Left as it is, because it was edited since: {paths}")

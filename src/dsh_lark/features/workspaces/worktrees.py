@@ -30,7 +30,7 @@ class WorktreeCommands:
     retirement: Retirement
     chats: Chats
 
-    async def show(self, call: Call) -> Reply:
+    async def show(self, call: Call, note: Text | None = None) -> Reply:
         place, (records, rest) = await self.locator.of(call), kit.first(await self._visible(call), _LISTED)
         lines = [self._line(record, _state(await self.retirement.inspect(record))) for record in records]
         switch = (texts.WORK_IN_PLACE, "/worktree off") if place.worktree else (texts.USE_WORKTREE, "/worktree on")
@@ -39,7 +39,7 @@ class WorktreeCommands:
             kit.button(texts.CLEAN, "/worktree clean") if lines else None,
         )
         controls = [kit.row(*buttons), kit.note(texts.WORKTREE_HINT)] if any(buttons) else []
-        return _card([_where(place), *lines, *rest], *controls)
+        return _card([join(" ", [_where(place), note]), *lines, *rest], *controls)
 
     async def switch(self, call: Call, *, on: bool) -> Reply:
         has_members = self.locator.has_members(call.scope)
@@ -50,6 +50,8 @@ class WorktreeCommands:
             await call.choose(worktrees=on, shared_folder=str(workspace) if has_members and not on else "")
             if on and not call.scope.thread_id:
                 await self.scopes.take_back(call.scope.chat, "shared_folder")
+        if not call.was_typed:
+            return await self.show(call, texts.FILES_STAY)
         return join(" ", [_where(await self.locator.of(call)), texts.FILES_STAY])
 
     async def share(self, call: Call) -> Reply:
