@@ -56,7 +56,7 @@ from dsh_lark.features.tasks.commands import Tasks
 from dsh_lark.features.usage.commands import Usage
 from dsh_lark.features.usage.meter import Meter
 from dsh_lark.features.usage.store import UsageStore
-from dsh_lark.features.workspaces import Locator, Retirement, Workspaces, WorkspaceStore
+from dsh_lark.features.workspaces import Journals, Locator, Retirement, Workspaces, WorkspaceStore
 from dsh_lark.lark.client import Lark
 from dsh_lark.lark.connection import Connection
 from dsh_lark.run.broker import Broker
@@ -100,8 +100,10 @@ class Daemon:
         ledger, scopes, sessions, facts = store.ledger, store.scopes, store.sessions, store.facts
         slots, roles = Slots(settings, scopes), RoleStore(store.database)
         routes = Routes(settings, adapter, roles.route_of)
-        locator = Locator(settings, access, scopes, sessions, WorkspaceStore(store.database))
-        history = History(locator, sessions, CheckpointStore(store.database))
+        checkpoints = CheckpointStore(store.database)
+        journals = Journals(settings, lark, checkpoints.is_recorded)
+        locator = Locator(settings, access, scopes, sessions, WorkspaceStore(store.database), journals)
+        history = History(locator, sessions, checkpoints)
         scheduler = Scheduler(settings, access, ScheduleStore(store.database), scopes, ledger, lark, chats, background)
         return [
             Help(catalogue, adapter, SlashPanel(settings, facts, lark, self.connection)),
