@@ -43,8 +43,8 @@ BUSY = Text(
 )
 NOT_YOURS = Text("只有发起人或管理员可以操作这个任务。", "Only the person who started it, or an admin, can do that.")
 STOP_TOO_OLD = Text(
-    "这条 /stop 早于当前任务，未生效。如要停止，请重发。",
-    "That /stop is older than the running task, so it did nothing. Send it again to stop this one.",
+    "这条命令早于当前任务，未生效。如要停止，请重发。",
+    "That command is older than the running task, so it did nothing. Send it again to stop this one.",
 )
 NOT_STORED = Text(
     "{reason} 这条消息还没有运行，飞书稍后会重新投递。",

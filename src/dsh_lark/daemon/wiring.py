@@ -19,6 +19,7 @@ from dsh_lark.bridge.runner import JobRunner
 from dsh_lark.bridge.starts import StartLimiter
 from dsh_lark.bridge.strangers import StrangerPolicy
 from dsh_lark.bridge.waiting import WaitingCards
+from dsh_lark.bridge.work_reports import WorkReports
 from dsh_lark.bridge.worker import Worker
 from dsh_lark.config.access import Access
 from dsh_lark.config.settings import Settings
@@ -34,6 +35,7 @@ from dsh_lark.features.archives.commands import Archives
 from dsh_lark.features.browser.bindings import Bindings
 from dsh_lark.features.browser.commands import Browser
 from dsh_lark.features.conversation.commands import ConversationControls
+from dsh_lark.features.conversation.rewind import Rewind
 from dsh_lark.features.goals.commands import Goals
 from dsh_lark.features.health.commands import Health
 from dsh_lark.features.help_pages.commands import Help
@@ -86,8 +88,9 @@ class Daemon:
         prompts = PromptBuilder(settings, store.ledger, lark, self.connection, self.adapter)
         starts = StartLimiter(tasks)
         runner = JobRunner(settings, store, self.adapter, prompts, self.outbox, starts, self.catalogue.steps)
-        runtime = Runtime(lark, self.adapter, self.broker, self.catalogue.tools)
-        new_worker = partial(Worker, runtime, runner, WaitingCards(lark, store.ledger), self.background)
+        self.work_reports = WorkReports(store, lark, self.outbox, self.background)
+        runtime = Runtime(lark, self.adapter, self.broker, self.catalogue.tools, self.work_reports)
+        new_worker = partial(Worker, self.access, runtime, runner, WaitingCards(lark, store.ledger), self.background)
         self.chats = Chats(self.access, store.ledger, new_worker)
         for part in self._features():
             self.catalogue.add(part.feature())
@@ -106,6 +109,7 @@ class Daemon:
         return [
             Help(catalogue, adapter, SlashPanel(settings, facts, lark, self.connection)),
             ConversationControls(sessions, chats),
+            Rewind(scopes, sessions, ledger, adapter, chats),
             Jobs(ledger, lark, chats, slots),
             Approvals(store.decisions, adapter, broker, chats),
             Messaging(ledger, lark),
@@ -113,7 +117,7 @@ class Daemon:
             Review(locator, history, ledger, sessions, adapter, chats, facts, lark, background),
             Shipping(locator, history, ledger, chats),
             SessionControls(scopes, sessions, ledger, lark, locator, slots, chats),
-            Tasks(access, ledger, broker, chats),
+            Tasks(access, ledger, broker, chats, catalogue, adapter),
             Status(sessions, self.connection, chats, catalogue),
             Usage(sessions, lark, Meter(settings, UsageStore(store.database), facts, lark, background), chats),
             Goals(chats),
@@ -133,6 +137,7 @@ class Daemon:
         if leftovers := await reap(self.launch.owner):
             log.info("leftovers_reaped", count=leftovers)
         background.group.start_soon(self.adapter.serve)
+        await self.work_reports.load()
         background.group.start_soon(store.ledger.save_late)
         strangers = StrangerPolicy(settings, self.access, lark, background)
         if code := strangers.claim_code:
@@ -146,6 +151,7 @@ class Daemon:
             retiring = periodic("sessions_not_retired", self.chats.retire_idle, _RETIRE_SECONDS)
             for service in (lark.entities.keep_spares, retiring, self.outbox.serve, self._watch_database):
                 listening.start_soon(service)
+            background.spawn("work_not_reported", self.work_reports.report_lost)
             tidying = periodic("tidying_failed", self._tidy, DAY)
             for task in (tidying, *(task for feature in self.catalogue.features for task in feature.tasks)):
                 background.spawn("task_failed", task)
@@ -153,6 +159,7 @@ class Daemon:
             listening.cancel_scope.cancel()
         with anyio.move_on_after(_FAREWELL_SECONDS):
             await self.chats.shut_down()
+            await self.work_reports.flush()
 
     async def _tidy(self) -> None:
         await anyio.to_thread.run_sync(clear_old_downloads, self.settings)

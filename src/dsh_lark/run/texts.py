@@ -71,10 +71,38 @@ MEMBER_DIRECTS = Text(
     "A group member's task wants to set a goal or direct background work, which needs an admin's approval.",
 )
 LIMITED_BY_BACKGROUND = Text(
-    "另一个人的后台任务还在运行，本轮沿用对方更低的权限。可用 `/stop` 结束它。",
-    "Someone else's background work is still running, so this turn has their lower rights. `/stop` ends that work.",
+    "另一个人的后台任务还在运行，本轮沿用对方更低的权限。可在 `/tasks` 里结束它。",
+    "Someone else's background work is still running, so this turn has their lower rights. `/tasks` can stop it.",
 )
 WHICH_PROMPT = Text(
     "有多张卡片在等待回应。请点按钮，或引用对应的卡片再回复。",
     "More than one card is waiting. Use its buttons, or quote the card that you mean.",
+)
+
+WORK_KINDS = {
+    "job": Text("后台命令 {code:code}", "background job {code:code}"),
+    "subagent": Text("子智能体 {code:code}", "subagent {code:code}"),
+}
+LABELLED = Text("{name}（{label:code}）", "{name} ({label:code})")
+WORK_ENDINGS = {
+    "done": Text("✓ 已完成：{names}", "✓ Finished: {names}"),
+    "stopped": Text("⏹ 已停止：{names}", "⏹ Ended early: {names}"),
+    "failed": Text("✗ 失败：{names}", "✗ Did not succeed: {names}"),
+}
+WORK_EXITED = Text("✗ 失败（{status}）：{names}", "✗ Did not succeed ({status}): {names}")
+WORK_STOPPED = Text("⏹ 已按要求停止：{names}", "⏹ Ended at a person's request: {names}")
+WORK_ENDED_WITH_TURN = Text("⏹ 已随本轮一起停止：{names}", "⏹ Ended with the turn that started it: {names}")
+WORK_ENDED_WITH_SESSION = Text(
+    "⏹ 会话已关闭，后台任务随之停止：{names}", "⏹ Ended because its session was closed: {names}"
+)
+WORK_REVOKED = Text(
+    "⏹ 发起人的权限已被收回，后台任务随之停止：{names}", "⏹ Ended because its starter lost their rights: {names}"
+)
+WORK_ENDED_BY_RESTART = Text(
+    "⚠️ 机器人关闭或重启，后台任务随之中断：{names}。如仍需要，请重新发起。",
+    "⚠️ Ended because the bot stopped or restarted: {names}. It will not start again by itself.",
+)
+WORK_ENDED_WITH_RUNTIME = Text("⚠️ 已随 dsh 一起中断：{names}", "⚠️ Ended when dsh did: {names}")
+WORK_GOES_ON = Text(
+    "仍在后台运行：{names}。发送 /tasks 可查看或停止。", "Still running: {names}. Send /tasks to see or stop it."
 )
