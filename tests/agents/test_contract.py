@@ -121,6 +121,37 @@ async def test_a_model_error_fails_the_turn_and_names_the_next_step(bot):
     assert "/key set" in card.text
 
 
+@needs_sandbox
+@every
+async def test_a_command_that_fails_shows_its_code_and_last_lines(bot):
+    card = await bot.direct().ask(bot.model.script(bash("seq 6000; echo $((6*7))-broke >&2; exit 3"), "Over."))
+    assert all(shown in card.text for shown in ("✗ bash", "exit code 3", "6000", "42-broke", "1 failed"))
+
+
+@needs_sandbox
+async def test_a_runtime_that_freezes_in_a_tool_call_or_an_approval_ends_the_turn(bots):
+    async def freeze(bot):
+        if not bot.process:
+            await bot.start()
+        waits = {"Running bash": bash("sleep 985")}
+        if Capability.APPROVALS in capabilities(bot.settings["adapter"]):
+            waits["Approval needed"] = escalated("true")
+        turns = []
+        for shown, step in waits.items():
+            room = bot.direct()
+            turns.append((room, room.say(bot.model.script(step))))
+            await room.sees(shown)
+        bot.dsh().suspend()
+        for room, message in turns:
+            assert "dsh froze" in (await room.ending(message)).text
+            await bot.until(lambda: not any("Reject" in post.buttons for post in room.posts))  # noqa: B023
+        assert "Back." in (await room.ask(bot.model.script("Back."))).text
+
+    async with anyio.create_task_group() as tasks:  # Side by side, since each takes 20 s.
+        for bot in bots.values():
+            tasks.start_soon(freeze, bot)
+
+
 @having(Capability.APPROVALS)
 async def test_an_approval_shows_the_command_and_decides_whether_it_runs(bot):
     room, allowed, rejected = bot.direct(), bot.rig.folder / "allowed", bot.rig.folder / "rejected"

@@ -169,4 +169,4 @@ async def test_a_hung_dsh_is_replaced_and_lost_background_work_is_reported(own_b
     await waiting.ask(bot.model.script(call("subagent", description="Help", prompt=child), "I will report back."))
     bot.dsh().suspend()
     assert "Revived." in (await room.ask(bot.model.script("Revived."))).text
-    await waiting.sees("dsh exited unexpectedly")
+    await waiting.sees("dsh froze")

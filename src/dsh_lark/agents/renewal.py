@@ -1,6 +1,6 @@
 """Applies new keys and providers under any adapter: a new one takes the later turns, while the old one drains."""
 
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 from typing import Any, cast
@@ -112,6 +112,10 @@ class RenewingAdapter(Adapter):
         with self.current.in_use() as adapter:
             return await adapter.stored_sessions(cwd)
 
+    async def turn_ends(self, session_id: str) -> Sequence[ev.Ended]:
+        with self.current.in_use() as adapter:
+            return await adapter.turn_ends(session_id)
+
 
 async def _retire(old: Generation) -> None:
     await old.drain()
@@ -207,18 +211,24 @@ class MovingSession(Session):
         await self._inner.steer(prompt, taken)
 
     async def stop(self) -> None:
+        await self.stop_sparing(())
+
+    async def stop_sparing(self, calls: Collection[str]) -> None:
         self._host.in_turn = True  # Keeps it in place until the stop is over.
         try:
             if self._home:
-                await self._inner.stop()
+                await self._inner.stop_sparing(calls)
         finally:
             self._host.in_turn = False
 
     async def has_background_work(self) -> bool:
         return self._home is not None and await self._inner.has_background_work()
 
-    async def background_owners(self) -> set[str]:
-        return await self._inner.background_owners() if self._home else set()
+    async def stop_work(self, ids: Collection[str], *, quietly: bool) -> None:
+        await self._inner.stop_work(ids, quietly=quietly)
+
+    async def work_output(self, work_id: str) -> str:
+        return await self._inner.work_output(work_id)
 
     async def close(self) -> None:
         async with self._moving:

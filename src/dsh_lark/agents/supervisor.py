@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from typing import Generic, Protocol, TypeVar
 
 import anyio
@@ -14,6 +15,8 @@ from dsh_lark.system.processes import Child
 from dsh_lark.system.tasks import backoff
 
 BOOT_SECONDS = 60
+_PING_SECONDS = 5
+_MOST_WAITS = 3
 
 
 class Link(Protocol):
@@ -64,6 +67,30 @@ class RuntimeSupervisor(Generic[L]):
 
     def _open(self) -> L | None:
         return self.link if self.link and self.link.is_open else None
+
+
+async def until_frozen(ping: Callable[[], Awaitable[object]]) -> None:
+    """Returns once a runtime has left a ping unanswered for too long. A refusal is an answer too.
+
+    It counts short waits and does not read the clock, so that a machine that slept is no reason.
+    """
+    waits = 0
+
+    async def keep_pinging() -> None:
+        nonlocal waits
+        while True:
+            with suppress(UserError):
+                await ping()
+            waits = 0
+            await anyio.sleep(_PING_SECONDS)
+
+    async with anyio.create_task_group() as tasks:
+        tasks.start_soon(keep_pinging)
+        while waits <= _MOST_WAITS:
+            waits += 1
+            await anyio.sleep(_PING_SECONDS)
+        tasks.cancel_scope.cancel()
+    log.warning("dsh_frozen")
 
 
 async def report_exit(child: Child) -> UserError:

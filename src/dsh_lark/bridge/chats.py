@@ -5,17 +5,23 @@ import time
 from collections.abc import AsyncIterator, Callable, Collection, Iterable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from functools import partial
 
 import anyio
 
 from dsh_lark.bridge import limits, texts
+from dsh_lark.bridge.turn import Turn
 from dsh_lark.bridge.worker import Worker
 from dsh_lark.config.access import Access
 from dsh_lark.core.chat import AccessLevel, Address, Person, Scope
 from dsh_lark.core.text import Text, UserError
+from dsh_lark.run.texts import WORK_STOPPED
+from dsh_lark.run.work import Work
 from dsh_lark.store import Job, Ledger
 from dsh_lark.system.logs import contained
 from dsh_lark.system.tasks import Background, Task
+
+_OUTPUT_SECONDS = 1
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +31,7 @@ class Workload:
     joining: Collection[str]
     """The ids of the waiting jobs that are about to steer a running turn, and so cannot be cancelled."""
     context_tokens: int
+    background: Sequence[Work]
 
 
 class Chats:
@@ -70,33 +77,50 @@ class Chats:
         return await self._worker(job.to.scope).cancel(job, reason)
 
     async def stop(self, scope: Scope, by: Person, sent_at: float = math.inf) -> bool:
-        """Stops the running turn, or else the background work. False if there is neither."""
+        """Stops the running turn, or else the background work that `by` controls. False if there is neither."""
         worker = self._worker(scope)
         owners = () if worker.running else await worker.background_owners()
-        if not (turn := worker.running or (worker.turn if owners else None)):
-            return False
-        self.require_control(by, scope, [turn.job.message.sender] if worker.running else owners)
-        # Only the platform's own times can be compared with each other.
-        if turn.job.message.id == turn.job.id and sent_at < turn.job.message.created_at:
-            raise UserError(texts.STOP_TOO_OLD)
-        if worker.running:
+        if turn := worker.running:
+            self._require_may_stop(by, turn, sent_at)
             turn.run.cut("stopped")
-        else:
-            await worker.halt()
-        return True
+        elif worker.turn and owners:
+            if not any(map((person := self._access.person(by.id, scope.chat_id)).controls, owners)):
+                raise UserError(texts.NOT_YOURS)
+            _require_sent_after(worker.turn, sent_at)
+            if worker.conversation.work_is_listed:
+                own = [work for work in worker.conversation.work if person.controls(work.starter)]
+                await worker.conversation.stop_work(own, WORK_STOPPED)
+            else:
+                await worker.halt()
+        return bool(turn or owners)
+
+    async def stop_work(self, code: str, by: Person) -> bool:
+        """Stops one background job or subagent. False if it has ended."""
+        if work := next((one for one in self.workload().background if one.code == code), None):
+            self.require_control(by, work.run.to.scope, [work.starter])
+            await self._worker(work.run.to.scope).conversation.stop_work([work], WORK_STOPPED)
+        return work is not None
+
+    async def work_output(self, works: Iterable[Work]) -> dict[Work, str]:
+        """The end of each one's output, as far as a runtime that may be hung gives it in time."""
+        outputs = {}
+        with anyio.move_on_after(_OUTPUT_SECONDS):
+            for work in works:
+                with contained("work_output_unread"):
+                    if session := self._worker(work.run.to.scope).conversation.session:
+                        outputs[work] = await session.work_output(work.started.id)
+        return outputs
 
     def stop_revoked(self, background: Background) -> None:
         """Stops the turns and background work of people who have since lost rights."""
-        for scope, worker in self._workers.items():
-            asker = worker.turn.run.asker if worker.turn else None
-            if asker and self._access.person(asker.id, scope.chat_id).level < asker.level:
-                background.spawn("stop_failed", worker.halt)
+        for worker in self._workers.values():
+            worker.stop_revoked(background)
 
     @asynccontextmanager
-    async def hold(self, scope: Scope, by: Person | None, *, stop: bool = False) -> AsyncIterator[Task]:
+    async def hold(self, scope: Scope, by: Person | None, *, stop_sent_at: float | None = None) -> AsyncIterator[Task]:
         """Keeps turns from starting during the block, which gets a function that closes the session.
 
-        A running turn is an error, unless `stop` stops it.
+        A running turn is an error, unless `stop_sent_at` is given. It is then stopped, if `stop` would do that.
         """
         worker = self._worker(scope)
 
@@ -107,19 +131,23 @@ class Chats:
 
         async def close_session() -> None:
             await check_background_work()
+            # Background work may have woken the agent since the hold began.
+            if worker.running:
+                raise UserError(texts.BUSY)
             await worker.conversation.close()
 
+        stop = None if stop_sent_at is None else partial(self._require_may_stop, by, sent_at=stop_sent_at)
         if stop and worker.running:
             await check_background_work()
-            # Only now, since another turn may have begun during that wait.
-            self.require_control(by, scope, [job.message.sender for job in self.workload(scope).running])
         async with worker.held(stop=stop):
             yield close_session
 
     @asynccontextmanager
-    async def close_session(self, scope: Scope, by: Person | None, *, stop: bool = False) -> AsyncIterator[None]:
+    async def close_session(
+        self, scope: Scope, by: Person | None, *, stop_sent_at: float | None = None
+    ) -> AsyncIterator[None]:
         """Closes the session, which ends its background work, and holds the scope for the block."""
-        async with self.hold(scope, by, stop=stop) as close:
+        async with self.hold(scope, by, stop_sent_at=stop_sent_at) as close:
             await close()
             yield
 
@@ -141,7 +169,8 @@ class Chats:
         waiters = [waiter for worker in workers for waiter in worker.queue]
         joining = {waiter.job.id for waiter in waiters if waiter.steers}
         tokens = sum(turn.run.state.context_tokens for turn in turns)
-        return Workload([turn.job for turn in turns], [waiter.job for waiter in waiters], joining, tokens)
+        background = [work for worker in workers for work in worker.conversation.work]
+        return Workload([turn.job for turn in turns], [waiter.job for waiter in waiters], joining, tokens, background)
 
     async def is_in_use(self, scope: Scope) -> bool:
         worker = self._workers.get(scope)
@@ -166,6 +195,10 @@ class Chats:
             for worker in self._workers.values():
                 tasks.start_soon(worker.shut_down)
 
+    def _require_may_stop(self, by: Person | None, turn: Turn, sent_at: float) -> None:
+        self.require_control(by, turn.scope, [turn.job.message.sender])
+        _require_sent_after(turn, sent_at)
+
     def _worker(self, scope: Scope) -> Worker:
         """Use it at once: one that stays idle is dropped."""
         if scope not in self._workers:
@@ -173,3 +206,9 @@ class Chats:
             self._workers[scope].closing = self._closing
         self._workers[scope].used_at = time.monotonic()
         return self._workers[scope]
+
+
+def _require_sent_after(turn: Turn, sent_at: float) -> None:
+    # Only the platform's own times can be compared with each other.
+    if turn.job.message.id == turn.job.id and sent_at < turn.job.message.created_at:
+        raise UserError(texts.STOP_TOO_OLD)

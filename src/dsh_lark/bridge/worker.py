@@ -3,7 +3,7 @@
 import time
 import uuid
 from collections import deque
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -14,11 +14,13 @@ from dsh_lark.bridge import limits, texts
 from dsh_lark.bridge.runner import JobRunner
 from dsh_lark.bridge.turn import Turn
 from dsh_lark.bridge.waiting import WaitingCards
-from dsh_lark.core.agent import Capability
-from dsh_lark.core.chat import Address, Scope
+from dsh_lark.config.access import Access
+from dsh_lark.core.agent import Capability, PermissionMode
+from dsh_lark.core.chat import Address, Person, Scope
 from dsh_lark.core.signal import Signal
 from dsh_lark.core.text import Text, UserError
 from dsh_lark.run.conversation import Conversation, Runtime
+from dsh_lark.run.texts import WORK_ENDED_BY_RESTART, WORK_REVOKED
 from dsh_lark.store import Job, ScopeSettings
 from dsh_lark.system.logs import contained
 from dsh_lark.system.tasks import Background
@@ -34,18 +36,25 @@ class Waiter:
 
 class Worker:
     def __init__(
-        self, runtime: Runtime, runner: JobRunner, cards: WaitingCards, background: Background, scope: Scope
+        self,
+        access: Access,
+        runtime: Runtime,
+        runner: JobRunner,
+        cards: WaitingCards,
+        background: Background,
+        scope: Scope,
     ) -> None:
         self.scope = scope
         self.queue: deque[Waiter] = deque()
         self.turn: Turn | None = None
         """The turn in progress, or else the last one."""
-        self.conversation = Conversation(runtime, self._unprompted)
+        self.conversation = Conversation(runtime, self._unprompted, self._standing)
         self.changed = Signal()
         self.used_at = time.monotonic()
         self.closing = False
-        self._runner, self._cards, self._background = runner, cards, background
+        self._access, self._runner, self._cards, self._background = access, runner, cards, background
         self._ledger, self._scopes = runner.store.ledger, runner.store.scopes
+        self._halted_for: set[Person] = set()
         self._performing = 0
         self._held = False
         self._draining = False
@@ -85,14 +94,37 @@ class Worker:
         return True
 
     async def halt(self) -> None:
-        async with self.held(stop=True):
+        """Stops all background work, under an adapter that does not list it."""
+        async with self.held(stop=lambda _turn: None):
             await self.conversation.halt()
 
     async def background_owners(self) -> set[str]:
         """An adapter that cannot tell whose work it is leaves it to whoever spoke last."""
+        if self.conversation.work_is_listed:
+            return {work.starter for work in self.conversation.work}
         if not (self.turn and (session := self.conversation.session) and await session.has_background_work()):
             return set()
-        return await session.background_owners() or {self.turn.job.message.sender}
+        return {self.turn.job.message.sender}
+
+    def stop_revoked(self, background: Background) -> None:
+        """Stops the turn and the background work of people who have since lost rights."""
+        conversation = self.conversation
+
+        def is_revoked(person: Person) -> bool:
+            return self._access.person(person.id, self.scope.chat_id).level < person.level
+
+        if self.turn and is_revoked(self.turn.run.asker):
+            self.turn.run.cut("stopped")
+        if conversation.work_is_listed:
+            works = [work for work in conversation.work if is_revoked(work.run.asker) and not work.run.must_halt]
+            background.spawn("stop_failed", partial(conversation.stop_work, works, WORK_REVOKED))
+        elif revoked := set(filter(is_revoked, conversation.people)) - self._halted_for:
+            self._halted_for |= revoked
+            background.spawn("stop_failed", self.halt)
+
+    async def _standing(self, person: Person, scope: Scope) -> tuple[Person, PermissionMode]:
+        now = self._access.person(person.id, scope.chat_id)
+        return now, (await self._scopes.settings(scope)).permission_for(now)
 
     async def retire(self) -> bool:
         """Closes the session unless it is at work. Returns whether the worker can be dropped."""
@@ -111,12 +143,13 @@ class Worker:
         if self.running:
             self.running.run.cut("interrupted", texts.SHUT_DOWN)
         await self.changed.until(lambda: self.is_idle)
+        self.conversation.work.end_all(WORK_ENDED_BY_RESTART)
 
     @asynccontextmanager
-    async def held(self, *, stop: bool = False) -> AsyncIterator[None]:
+    async def held(self, *, stop: Callable[[Turn], None] | None = None) -> AsyncIterator[None]:
         """Keeps turns from starting, while the session or its files are changed.
 
-        If a turn is running, `stop` stops it; without that it is an error.
+        A running turn is an error, unless there is `stop`. It is then stopped, if `stop` raises no objection.
         """
         if self.running and not stop:
             raise UserError(texts.BUSY)
@@ -127,6 +160,7 @@ class Worker:
                 if self.running:
                     if not stop:
                         raise UserError(texts.BUSY)
+                    stop(self.running)
                     self.running.run.cut("stopped")
                 await self.changed.until(lambda: self.running or not self._performing)
             yield

@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from dsh_lark.cards import escape, kit, texts
+from dsh_lark.cards import kit, texts
 from dsh_lark.cards.pages import paginate
 from dsh_lark.core.chat import Card, Density, Json
 from dsh_lark.core.redact import one_line, redact, redact_unfinished
+from dsh_lark.core.refusal import GO_BACK, refuses_history
 from dsh_lark.core.state import RunState, Step
 from dsh_lark.core.text import Text, clip, duration, join, verbatim
 
@@ -16,6 +17,8 @@ CLOCK_STEP = 10
 _LIVE_WINDOW = 2000
 _SHOWN_TODOS = 10
 _DETAILED_STEPS = 5
+_EXPLAINED_FAILURES = 3
+_CODE = Text("{text:code}", "{text:code}")
 _CARD_BYTES = 28_000
 _STEP_MARKS = {"running": "⏳", "ok": "✓", "failed": "✗"}
 _TODO_MARKS = {"completed": "☑", "in_progress": "▶"}
@@ -66,7 +69,9 @@ def finished(state: RunState, view: View, first_page: str, extras: Sequence[Json
         totals.insert(0, ending)
     if totals:
         body.append(kit.note(join(" · ", totals)))
-    if view.can_retry and outcome not in ("done", "stopped"):
+    if view.can_retry and refuses_history(state.end.reason):
+        body.append(kit.button(GO_BACK, f"/rewind refused {view.run_id}", "primary"))
+    elif view.can_retry and outcome not in ("done", "stopped"):
         resume = kit.button(texts.CONTINUE, f"/jobs continue {view.run_id}", "primary")
         body.append(kit.row(resume, kit.button(texts.RETRY, f"/jobs retry {view.run_id}")))
     opening = " ".join(redact(state.replies[-1][:2000]).split()) if state.replies else ""
@@ -106,18 +111,36 @@ def _details(state: RunState, view: View) -> Iterator[Json]:
         shown = thinking if len(thinking) <= 600 else "…" + thinking[-600:]
         yield kit.panel(texts.REASONING, kit.note(verbatim(shown)), expanded=expanded)
     if state.steps:
-        with_output = len(state.steps) - _DETAILED_STEPS if view.density == "detailed" else len(state.steps)
-        steps = [_step(step, view, index >= with_output, bool(state.end)) for index, step in enumerate(state.steps)]
-        listing = {**kit.page("  \n".join(steps)), "text_size": "notation"}
-        yield kit.panel(texts.STEPS(count=state.step_count), listing, expanded=expanded)
+        title = texts.STEPS(count=state.step_count)
+        title = texts.FAILED_STEPS(steps=title, count=state.failed_steps) if state.failed_steps else title
+        yield kit.panel(title, *_steps(state, view), expanded=expanded)
 
 
-def _step(step: Step, view: View, with_output: bool, ended: bool) -> str:
+def _steps(state: RunState, view: View) -> Iterator[Json]:
+    """A line for each. The latest that failed are followed by their last lines."""
+    failed = [step for step in state.steps if step.status == "failed" and step.output and view.shows_data]
+    with_output = state.steps[-_DETAILED_STEPS:] if view.density == "detailed" else ()
+    lines: list[Text] = []
+    for step in state.steps:
+        lines.append(_step(step, view, step in with_output, bool(state.end)))
+        if step in failed[-_EXPLAINED_FAILURES:]:
+            yield kit.note(join("  \n", lines))
+            yield kit.code_block(step.output)
+            lines = []
+    if lines:
+        yield kit.note(join("  \n", lines))
+
+
+def _step(step: Step, view: View, with_output: bool, ended: bool) -> Text:
     mark = "⏹" if ended and step.status == "running" else _STEP_MARKS[step.status]
-    line = f"{mark} {escape.literal(clip(step.name, 40))}"
-    if view.shows_data:
-        line += f" {escape.code(clip(step.detail, 100))}"
-    return f"{line} → {escape.literal(step.output)}" if with_output and step.output else line
+    detail = _CODE(text=clip(step.detail, 100)) if view.shows_data else None
+    output = step.output if with_output and step.status == "ok" else ""
+    result = exit_text(step.exit_status) or output or None
+    return join(" → ", [join(" ", [mark, clip(step.name, 40), detail]), result])
+
+
+def exit_text(status: int | str | None) -> Text | None:
+    return (texts.KILLED_BY if isinstance(status, str) else texts.EXIT_CODE)(status=status) if status else None
 
 
 def _live_answer(answer: str) -> str:

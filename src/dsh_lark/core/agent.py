@@ -2,7 +2,7 @@
 
 import base64
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Collection, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
@@ -11,7 +11,7 @@ from typing import Literal, Protocol
 from dsh_lark.core import texts
 from dsh_lark.core.chat import Json
 from dsh_lark.core.confinement import Confinement, Sandbox
-from dsh_lark.core.events import AgentEvent, ToolUse
+from dsh_lark.core.events import AgentEvent, Ended, ToolUse
 from dsh_lark.core.text import Text, UserError
 
 PermissionMode = Literal["read-only", "workspace-write", "full"]
@@ -29,6 +29,8 @@ class Capability(StrEnum):
     PERSONA = "persona"
     FORK = "fork"
     COMMANDS = "commands"
+    BACKGROUND = "background"
+    """It reports each background job and subagent, and can stop one alone."""
     SHARED_SESSIONS = "shared-sessions"
     CONFINEMENT = "confinement"
     """It runs a dsh that we launch, which applies `Session.confine`."""
@@ -114,6 +116,8 @@ class Origin:
     directory: Path
     owner: str = ""
     is_subagent: bool = False
+    started_by: str = ""
+    """The `WorkStarted.call` of the background work that makes it, if any."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -203,7 +207,19 @@ class Session(ABC):
 
     @abstractmethod
     async def stop(self) -> None:
-        """Ends the turn and everything that it started. Nothing of that turn is emitted after this returns."""
+        """Ends the turn and all background work. Nothing of that turn is emitted after this returns."""
+
+    async def stop_sparing(self, calls: Collection[str]) -> None:
+        """Like `stop`, but the background work that these calls started runs on."""
+        await self.stop()
+
+    async def stop_work(self, ids: Collection[str], *, quietly: bool) -> None:
+        """Ends background work. `quietly` keeps the agent from hearing of it, which would wake it."""
+        raise unsupported(Capability.BACKGROUND)
+
+    async def work_output(self, work_id: str) -> str:
+        """The end of what a job printed, or a subagent wrote."""
+        raise unsupported(Capability.BACKGROUND)
 
     @abstractmethod
     async def close(self) -> None: ...
@@ -213,10 +229,6 @@ class Session(ABC):
 
     async def has_background_work(self) -> bool:
         return False
-
-    async def background_owners(self) -> set[str]:
-        """The `Options.owner` of each job and subagent that is still running, for an adapter with a gate."""
-        return set()
 
     async def steer(self, prompt: Prompt, taken: Callable[[], Awaitable[None]]) -> None:
         """Adds to the running turn, and awaits `taken` once, before the model sees the prompt."""
@@ -250,6 +262,10 @@ class Adapter(ABC):
     async def stored_sessions(self, cwd: Path) -> Sequence[StoredSession]:
         """The sessions in a folder, newest first, those of other clients included."""
         raise unsupported(Capability.SHARED_SESSIONS)
+
+    async def turn_ends(self, session_id: str) -> Sequence[Ended]:
+        """How each of a stored session's turns ended, oldest first."""
+        raise unsupported(Capability.FORK)
 
     async def renew(self) -> None:  # noqa: B027
         """Takes up changed keys and providers for the turns that follow, without disturbing running ones."""

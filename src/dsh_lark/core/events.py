@@ -60,6 +60,25 @@ class ToolResult:
     id: str
     ok: bool
     output: str = ""
+    exit_status: int | str | None = None
+    """For a command that failed: its exit code, or the signal that killed it."""
+
+
+@dataclass(frozen=True, slots=True)
+class WorkStarted:
+    """A job or subagent runs on, beyond the tool call that started it."""
+
+    id: str
+    kind: Literal["job", "subagent"]
+    label: str
+    call: str
+
+
+@dataclass(frozen=True, slots=True)
+class WorkEnded:
+    id: str
+    outcome: Literal["done", "stopped", "failed"]
+    exit_status: int | str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,6 +133,8 @@ AgentEvent = (
     | Thinking
     | ToolUse
     | ToolResult
+    | WorkStarted
+    | WorkEnded
     | Todos
     | Usage
     | ModelInfo

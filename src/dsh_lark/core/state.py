@@ -1,6 +1,7 @@
 """The state of a run, and the pure reducer that advances it."""
 
 import json
+import re
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -13,6 +14,9 @@ KEPT_NOTICES = 5
 KEPT_THINKING = 2000
 _CHUNK = 4096
 _STEP_TEXT = 160
+_LAST_LINES, _LAST_CHARACTERS = 6, 500
+_MASKED_TAIL = 16_000
+_TERMINAL_CODES = re.compile(r"\x1b\[[0-9;?]{0,30}[A-Za-z]|[\x00-\x08\x0e-\x1f\x7f]")
 _TELLING_ARGUMENTS = ("command", "file_path", "pattern", "path", "url", "query", "description")
 
 
@@ -23,6 +27,8 @@ class Step:
     detail: str
     status: Literal["running", "ok", "failed"] = "running"
     output: str = ""
+    """Its start, or for a failed step its last lines."""
+    exit_status: int | str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +44,7 @@ class RunState:
     thinking: str = ""
     steps: tuple[Step, ...] = ()
     step_count: int = 0
+    failed_steps: int = 0
     running_tools: frozenset[str] = frozenset()
     todos: tuple[tuple[str, str], ...] = ()
     notices: tuple[Text, ...] = ()
@@ -84,10 +91,12 @@ def _changes(state: RunState, event: ev.AgentEvent) -> dict[str, Any]:
             steps = (*state.steps, Step(event.id, event.name, _detail(event)))[-KEPT_STEPS:]
             running = state.running_tools | {event.id}
             return {"steps": steps, "step_count": state.step_count + 1, "running_tools": running, "retry": None}
-        case ev.ToolResult(call_id, ok, output):
-            result: dict[str, Any] = {"status": "ok" if ok else "failed", "output": one_line(output, _STEP_TEXT)}
+        case ev.ToolResult(call_id, ok, output, exit_status):
+            kept = one_line(output, _STEP_TEXT) if ok else last_lines(output)
+            result: dict[str, Any] = {"status": "ok" if ok else "failed", "output": kept, "exit_status": exit_status}
             steps = tuple(replace(step, **result) if step.id == call_id else step for step in state.steps)
-            return {"steps": steps, "running_tools": state.running_tools - {call_id}}
+            failed = state.failed_steps + (not ok)
+            return {"steps": steps, "failed_steps": failed, "running_tools": state.running_tools - {call_id}}
         case ev.Usage(used, produced):
             totals = {"input_tokens": state.input_tokens + used, "output_tokens": state.output_tokens + produced}
             return {**totals, "context_tokens": used + produced}
@@ -110,6 +119,13 @@ def _changes(state: RunState, event: ev.AgentEvent) -> dict[str, Any]:
         case ev.Ended():
             return {"end": event, "retry": None, "open_prompts": 0, "running_tools": frozenset()}
     return {}
+
+
+def last_lines(output: str) -> str:
+    """The end of a command's output, without terminal codes. It is masked before the cut."""
+    lines = [line.rstrip() for line in redact(_TERMINAL_CODES.sub("", output[-_MASKED_TAIL:])).splitlines()]
+    text = "\n".join([line for line in lines if line][-_LAST_LINES:])
+    return text if len(text) <= _LAST_CHARACTERS else "…" + text[-_LAST_CHARACTERS:]
 
 
 def _detail(call: ev.ToolUse) -> str:

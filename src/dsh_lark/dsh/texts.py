@@ -1,3 +1,4 @@
+from dsh_lark.core.refusal import HISTORY_REFUSED
 from dsh_lark.core.text import Text
 
 MODEL_FAILURES = {
@@ -20,6 +21,15 @@ MODEL_FAILURES = {
     "TRANSPORT": Text(
         "连不上模型服务（{detail}）。请检查本机网络和服务地址后重试。",
         "The model service is unreachable ({detail}). Check this machine's network and the base URL, then retry.",
+    ),
+    "INVALID_REQUEST": HISTORY_REFUSED,
+    **dict.fromkeys(
+        ("SERVER", "TIMEOUT", "EMPTY_RESPONSE", "HTTP_408"),
+        Text(
+            "模型服务暂时不可用（{detail}）。会话已保留，请稍后重试，或用 `/model` 换一个模型。",
+            "The model service is not answering properly ({detail}). The conversation is kept: retry in a while, or "
+            "pick another model with `/model`.",
+        ),
     ),
     "NO_ADAPTER": Text(
         "找不到所选的模型提供方（{detail}）。请用 `/model` 重新选择。",
@@ -63,6 +73,10 @@ COMPACTING = Text("正在压缩上下文。", "Compacting the context.")
 RUNTIME_DIED = Text(
     "dsh 意外退出，正在重启。会话已保留，可以继续或重试。",
     "dsh exited unexpectedly and is restarting. The conversation is kept: continue or retry.",
+)
+RUNTIME_FROZE = Text(
+    "dsh 卡住不再响应，已被终止。会话已保留，可以继续或重试。",
+    "dsh froze and had to be ended. The conversation is kept: continue or retry.",
 )
 CANNOT_BOOT = Text(
     "dsh 无法启动：{detail}\n请管理员运行 `dsh-lark doctor`，或发送 `/safemode` 进入安全模式修复。",

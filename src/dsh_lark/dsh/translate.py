@@ -1,6 +1,7 @@
 """dsh's session events, stream frames and requests, converted to our types."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 
 from dsh_lark.core import events as ev
@@ -11,6 +12,9 @@ from dsh_lark.core.text import Text, clip, translated
 from dsh_lark.dsh import errors, texts
 
 PERMISSIONS = {"read-only": "read-only", "workspace-write": "workspace-write", "full": "danger-full-access"}
+# To dsh a command that fails is a call that worked. Only the last line of its result says otherwise.
+_EXIT_LINE = re.compile(r"\n\[(?:status: \w+, )?((?:exit code|(?:killed by )?signal): [^\n]{1,400})\]\Z")
+_EXIT_STATUS = re.compile(r"exit code: (-?\d{1,10})|signal: (\w{1,20})")
 
 
 def stream_frame(frame: Json) -> ev.AgentEvent:
@@ -37,7 +41,7 @@ def session_event(event: Json) -> Iterator[ev.AgentEvent]:
             yield ev.ToolUse(data["callId"], data["name"], arguments(data["arguments"]))
         case "tool/result":
             result = data["message"]
-            yield ev.ToolResult(result["toolCallId"], not result.get("isError"), text_of(result["content"]))
+            yield tool_result(result["toolCallId"], not result.get("isError"), text_of(result["content"]))
         case "todo/write":
             yield ev.Todos(tuple((todo["content"], todo["status"]) for todo in data["todos"]))
         case "llm/retry":
@@ -48,6 +52,26 @@ def session_event(event: Json) -> Iterator[ev.AgentEvent]:
             yield ev.Notice(texts.COMPACTING)
         case "turn/end":
             yield ending(data["reason"], event.get("seq"))
+
+
+def tool_result(call_id: str, ok: bool, output: str) -> ev.ToolResult:
+    line = _EXIT_LINE.search(output, max(0, len(output) - 500))
+    if line and (status := _exit_status(line[1])):
+        return ev.ToolResult(call_id, False, output[: line.start()].removesuffix("(no output)"), status)
+    return ev.ToolResult(call_id, ok, output)
+
+
+def work_ended(work_id: str, status: str, detail: str) -> ev.WorkEnded:
+    """`status` is a job's, or the reason why a subagent stopped."""
+    if status in ("killed", "aborted"):
+        return ev.WorkEnded(work_id, "stopped")
+    exit_status = _exit_status(detail)
+    return ev.WorkEnded(work_id, "done" if status == "completed" and not exit_status else "failed", exit_status)
+
+
+def _exit_status(detail: str) -> int | str | None:
+    found = _EXIT_STATUS.search(detail)
+    return (found[2] or int(found[1]) or None) if found else None
 
 
 def ending(reason: Json, mark: int | None = None) -> ev.Ended:

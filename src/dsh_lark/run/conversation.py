@@ -8,6 +8,7 @@ from typing import TypeVar
 
 import anyio
 
+from dsh_lark.cards import kit
 from dsh_lark.core import events as ev
 from dsh_lark.core.agent import (
     Adapter,
@@ -15,6 +16,7 @@ from dsh_lark.core.agent import (
     Capability,
     Options,
     Origin,
+    PermissionMode,
     Prompt,
     Question,
     Ruling,
@@ -22,20 +24,29 @@ from dsh_lark.core.agent import (
     SessionSpec,
     SessionUnusable,
 )
-from dsh_lark.core.chat import AccessLevel, Json, Person
+from dsh_lark.core.chat import AccessLevel, Json, Person, Scope
 from dsh_lark.core.platform import Platform
 from dsh_lark.core.text import Text, UserError
 from dsh_lark.run import texts
 from dsh_lark.run.broker import Broker
 from dsh_lark.run.delivery import Delivery
 from dsh_lark.run.grants import offers
-from dsh_lark.run.guard import Rights, judge, needs_admin
+from dsh_lark.run.guard import Rights, directed_work, judge, needs_admin
 from dsh_lark.run.run import Journal, Run
 from dsh_lark.run.updater import CardUpdater
+from dsh_lark.run.work import Work, WorkJournal, WorkList, names
 from dsh_lark.system.logs import contained, explain
 
 T = TypeVar("T")
 _STOP_SECONDS = 30
+_RIGHTS_LOWERED = "The person who started this no longer has the rights that it was started on. Use no more tools."
+_ANOTHERS_WORK = "Another person started that background work. Only they or an admin may stop or direct it."
+Standing = Callable[[Person, Scope], Awaitable[tuple[Person, PermissionMode]]]
+"""A person's level and permission as they are now."""
+
+
+async def _unchanged(person: Person, _scope: Scope) -> tuple[Person, PermissionMode]:
+    return person, "full"
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,24 +63,26 @@ class Runtime:
     adapter: Adapter
     broker: Broker
     tools: Mapping[str, HostTool] = field(default_factory=dict)
+    work_journal: WorkJournal = field(default_factory=WorkJournal)
 
 
 class Conversation:
     """Implements `Host`. When the agent starts a turn by itself, `on_unprompted` must set `run` before it returns."""
 
-    def __init__(self, runtime: Runtime, on_unprompted: Callable[[], None]) -> None:
+    def __init__(self, runtime: Runtime, on_unprompted: Callable[[], None], standing: Standing = _unchanged) -> None:
         self.runtime = runtime
         self.session: Session | None = None
         self.run: Run | None = None
         """The run in progress, or else the last one."""
         self.relayed = ""
-        self._on_unprompted = on_unprompted
+        self.work = WorkList(runtime.work_journal)
+        self._on_unprompted, self._standing = on_unprompted, standing
         self._rights: dict[str, Rights] = {}
         self._owner = ""
         self.directory = Path()
         self._prompted: Run | None = None
         self._briefed = ("", "")
-        self._left_working = False
+        self._woken_in_halt = False
         self._approved: list[ev.ToolUse] = []
         self._waits: set[anyio.CancelScope] = set()
 
@@ -82,6 +95,15 @@ class Conversation:
     @property
     def rights(self) -> Rights:
         return self._rights[self._owner]
+
+    @property
+    def people(self) -> list[Person]:
+        """All who have had a turn here, at the level that they last had."""
+        return [rights.person for rights in self._rights.values()]
+
+    @property
+    def work_is_listed(self) -> bool:
+        return Capability.BACKGROUND in self.runtime.adapter.capabilities
 
     async def open(self, spec: SessionSpec) -> Session:
         """Keeps the open session if it is the one wanted."""
@@ -98,7 +120,8 @@ class Conversation:
         return self.session
 
     async def close(self) -> None:
-        session, self.session, self._left_working = self.session, None, False
+        session, self.session = self.session, None
+        self.work.end_all(texts.WORK_ENDED_WITH_SESSION)
         if session:
             with contained("session_not_closed"), anyio.move_on_after(_STOP_SECONDS, shield=True):
                 await session.close()
@@ -119,7 +142,7 @@ class Conversation:
             adapter.require(Capability.PERMISSIONS)
         elif Capability.PERMISSIONS not in adapter.capabilities:
             rights = replace(rights, permission="workspace-write")
-        rights = await self._beside_background(rights)
+        rights = self._beside_background(rights)
         self._owner = rights.person.id
         self._rights[self._owner] = rights
         self._approved.clear()
@@ -129,12 +152,11 @@ class Conversation:
         permission = "full" if gated and sandbox == "none" else rights.permission
         return replace(options, permission=permission, tools=rights.tools, owner=self._owner)
 
-    async def _beside_background(self, rights: Rights) -> Rights:
+    def _beside_background(self, rights: Rights) -> Rights:
         """Background work that ends wakes the agent on the latest rights, which must not be more than its owner's."""
         limited = rights
-        if self.session and self._rights.keys() - {rights.person.id}:
-            for owner in await self.session.background_owners() & self._rights.keys() - {rights.person.id}:
-                limited = limited.within(self._rights[owner])
+        for owner in {work.rights.person.id for work in self.work} - {rights.person.id}:
+            limited = limited.within(self._rights[owner])
         if limited != rights and self.run:
             self.run.tell(texts.LIMITED_BY_BACKGROUND)
         return limited
@@ -145,7 +167,14 @@ class Conversation:
         briefed, self._briefed = self._briefed, (self.session.id, self.rights.briefing)
         if Capability.CONFINEMENT not in self.runtime.adapter.capabilities and briefed != self._briefed:
             prompt = replace(prompt, text=f"{prompt.text}\n\n{self.rights.briefing}".strip())
+        journal, scope = self.work.journal, self.current.to.scope
+        if notes := journal.notes(scope):
+            prompt = replace(
+                prompt, text="\n".join(["[Background work since your last turn]", *notes, "", prompt.text])
+            )
         await self.session.prompt(prompt, options)
+        if notes:
+            journal.told(scope, notes)
 
     @asynccontextmanager
     async def shown(self, run: Run, journal: Journal) -> AsyncIterator[None]:
@@ -154,9 +183,8 @@ class Conversation:
         async with anyio.create_task_group() as updating:
             updating.start_soon(updater.follow)
             yield
-            if self.session and (run.state.step_count or self._left_working):
-                with contained("background_work_unknown"):
-                    self._left_working = bool(await self.session.background_owners())
+            if going_on := [work for work in self.work if work.run is run or run.state.end == ev.Ended("stopped")]:
+                run.footer.append(kit.note(texts.WORK_GOES_ON(names=names(going_on))))
         await Delivery(self.runtime.platform, run, journal, updater.card).deliver()
 
     async def drive(self, run: Run, start: Callable[[], Awaitable[None]]) -> None:
@@ -169,24 +197,58 @@ class Conversation:
         for wait in self._waits if self.run is run else ():
             wait.cancel()
         if run.must_halt:
-            await self.halt()
+            await self.halt(run)
             run.must_halt = False
+            if self._woken_in_halt and self.work_is_listed:
+                self.emit(ev.TurnStarted())  # Work that was spared has ended just now.
         self.runtime.broker.grants.end_task(run.key)
 
-    async def halt(self) -> None:
-        """Stops the agent, its subagents and its jobs."""
-        self._left_working = False
+    async def halt(self, run: Run | None = None) -> None:
+        """Stops the agent, and the background work that `run` started. Some adapters can only stop all of it."""
+        self._woken_in_halt = False
+        ended = self.work.take(work for work in self.work if work.run is run)
         if self.session and self.session.alive:
             with contained("stop_failed"), anyio.fail_after(_STOP_SECONDS):
-                await self.session.stop()
+                await self.session.stop_sparing({work.started.call for work in self.work})
+        if run and ended:
+            run.footer.append(kit.note(texts.WORK_ENDED_WITH_TURN(names=names(ended))))
+            self.work.journal.ended(ended, texts.WORK_ENDED_WITH_TURN, tell_chat=False)
+
+    async def stop_work(self, works: Sequence[Work], how: Text) -> None:
+        """An agent at work hears of it at once, and an idle one with its next prompt."""
+        if (session := self.session) and (works := self.work.take(works)):
+            is_idle = bool(self.current.state.end) or not self.current.state.turn_started
+            try:
+                await session.stop_work([work.started.id for work in works], quietly=is_idle)
+            except UserError:
+                if session.alive:
+                    self.work.put_back(works)
+                    raise
+            self.work.journal.ended(works, how, tell_chat=True)
 
     def emit(self, event: ev.AgentEvent) -> None:
-        # Background work that dies with the runtime gets a card too, as its end would have.
-        is_lost = isinstance(event, ev.Ended) and event.outcome == "interrupted" and self._left_working
+        if isinstance(event, ev.WorkStarted):
+            # One that starts while its run is being stopped does not outlive that.
+            if not self.current.must_halt or self.work.started_by(event.call):
+                self.work.add(event, self.current, self.rights)
+        elif isinstance(event, ev.WorkEnded):
+            self.work.finished(event, self.current)
+        else:
+            self._apply(event)
+
+    def _apply(self, event: ev.AgentEvent) -> None:
+        if isinstance(event, ev.TurnStarted | ev.Ended):
+            self._woken_in_halt = isinstance(event, ev.TurnStarted)
+        is_death = isinstance(event, ev.Ended) and event.outcome == "interrupted"
+        lost = self.work.take(self.work) if is_death else []
         is_over = not self.run or (self.run.state.end and not self.run.must_halt)
-        if is_over and (is_lost or isinstance(event, ev.TurnStarted)):
+        # Background work that dies with the runtime gets a card too, as its end would have.
+        if is_over and (lost or isinstance(event, ev.TurnStarted)):
             self._on_unprompted()
             self._prompted = self.run
+        if lost:
+            self.current.tell(texts.WORK_ENDED_WITH_RUNTIME(names=names(lost)))
+            self.work.journal.ended(lost, texts.WORK_ENDED_WITH_RUNTIME, tell_chat=bool(self.current.state.end))
         # A runtime that dies ends only the runs that it had been given.
         if self.run and (not isinstance(event, ev.Ended) or self.run is self._prompted or self.run.state.turn_started):
             self.run.apply(event)
@@ -199,17 +261,29 @@ class Conversation:
         for preparation in self.run.tools_wait_for if self.run else ():
             await preparation.wait()
         rights = self._rights[origin.owner or self._owner]
+        if await self._rests_on_lost_rights(rights, origin):
+            return Ruling(_RIGHTS_LOWERED)
         if not origin.is_subagent:
             self.directory = origin.directory
         verdict = judge(call, origin, rights, await self.runtime.adapter.sandbox(), self.runtime.tools)
         if not isinstance(verdict, Text):
-            return Ruling(verdict or "")
+            starters = (work.starter for work in self.work if work.started.id == directed_work(call))
+            return Ruling(verdict or ("" if all(map(rights.person.controls, starters)) else _ANOTHERS_WORK))
         asking = self._ask_approval(rights.person, call, origin.directory, verdict)
         # A subagent may outlast the turn that started it.
         if not await (asking if origin.is_subagent else self._wait_for(asking)):
             return Ruling("The user did not allow this.")
+        if await self._rests_on_lost_rights(rights, origin):
+            return Ruling(_RIGHTS_LOWERED)
         self._approved.append(call)
         return Ruling(approved=verdict is texts.HIDDEN_PATH)
+
+    async def _rests_on_lost_rights(self, rights: Rights, origin: Origin) -> bool:
+        """A turn keeps its permission to its end. A subagent's cannot be narrowed, since dsh fixes it at the start."""
+        work = self.work.started_by(origin.started_by)
+        held = work.rights if work else rights
+        person, permission = await self._standing(held.person, self.current.to.scope)
+        return held.exceeds(person, permission if work else held.permission)
 
     async def approve(self, call: ev.ToolUse, reason: Text) -> bool:
         if call in self._approved:

@@ -31,7 +31,8 @@ _HARMLESS = {
     *("job_list", "job_output", "job_kill"),
 }
 # They direct work that may be somebody else's, or that goes on under the next speaker's rights.
-_OUTLASTS_THE_TURN = {"send_message", "interrupt_agent", "job_kill", "create_goal", "update_goal"}
+_DIRECTS = {"send_message", "interrupt_agent", "job_kill"}
+_OUTLASTS_THE_TURN = {*_DIRECTS, "create_goal", "update_goal"}
 _NEEDS_NO_SANDBOX = {"web_fetch"}
 STOCK_TOOLS = frozenset({*_PATH_ARGUMENT, *_HARMLESS, *_NEEDS_NO_SANDBOX, "bash", "workflow"})
 
@@ -54,6 +55,11 @@ class Rights:
         applied = Confinement(self.confinement.project) if self.permission == "full" else self.confinement
         return replace(applied, briefing=f"{applied.briefing}\n\n{self.briefing}".strip())
 
+    def exceeds(self, person: Person, permission: PermissionMode) -> bool:
+        """Whether these are more than the person has now."""
+        order = get_args(PermissionMode).index
+        return self.person.level > person.level or order(self.permission) > order(permission)
+
     def within(self, other: "Rights") -> "Rights":
         """No more than `other` may do."""
         lower = other if other.person.level < AccessLevel.USER <= self.person.level else self
@@ -63,6 +69,11 @@ class Rights:
             confinement=lower.confinement,
             permission=min(self.permission, other.permission, key=get_args(PermissionMode).index),
         )
+
+
+def directed_work(call: ToolUse) -> object:
+    """The id of the background work that a call would stop or instruct, if any."""
+    return call.arguments.get("job_id" if call.name == "job_kill" else "agent_id") if call.name in _DIRECTS else None
 
 
 def needs_admin(person: Person, sandbox: Sandbox) -> bool:

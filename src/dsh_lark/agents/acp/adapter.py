@@ -4,6 +4,7 @@ import os
 import shlex
 import shutil
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -88,3 +89,7 @@ class AcpAdapter(Adapter):
         else:
             self._supervisor.up(agent)
             log.info("dsh_ready", pid=child.process.pid)
+            if not self._program:  # Another agent need not answer while it works.
+                await agent.watch()
+                with suppress(ProcessLookupError):
+                    child.process.kill()

@@ -12,7 +12,7 @@ from dsh_lark.agents.acp.mcp import ToolServer
 from dsh_lark.agents.acp.session import AcpSession, AgentHandle
 from dsh_lark.agents.acp.updates import Refused
 from dsh_lark.agents.acp.wire import Wire
-from dsh_lark.agents.supervisor import BOOT_SECONDS
+from dsh_lark.agents.supervisor import BOOT_SECONDS, until_frozen
 from dsh_lark.core.agent import Host, SessionSpec, SessionUnusable, ToolSpec
 from dsh_lark.core.chat import Json
 from dsh_lark.core.text import UserError
@@ -64,6 +64,17 @@ class Agent:
         finally:
             for session in list(self._sessions.values()):
                 session.died()
+
+    async def watch(self) -> None:
+        """Returns once the agent has frozen, having ended its turns. ACP has no ping, but refuses an unknown method."""
+
+        async def ping() -> None:
+            if self._sessions:
+                await self._wire.request("_dsh/ping")
+
+        await until_frozen(ping)
+        for session in list(self._sessions.values()):
+            session.died(texts.RUNTIME_FROZE)
 
     async def open(self, spec: SessionSpec, host: Host) -> AcpSession:
         if spec.id in self._sessions:

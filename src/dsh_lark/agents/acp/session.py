@@ -15,7 +15,7 @@ from dsh_lark.core import events as ev
 from dsh_lark.core.agent import Host, Options, Prompt, Question, Route, Session
 from dsh_lark.core.chat import Json
 from dsh_lark.core.signal import Signal
-from dsh_lark.core.text import UserError
+from dsh_lark.core.text import Text, UserError
 from dsh_lark.dsh import texts, translate
 from dsh_lark.dsh.launch import Launch
 from dsh_lark.system.logs import explain, log
@@ -76,9 +76,9 @@ class AcpSession(Session):
             else:
                 await self._agent.wire.notify("session/cancel", sessionId=self.id)
 
-    def died(self) -> None:
+    def died(self, reason: Text = texts.RUNTIME_DIED) -> None:
         self.alive = False
-        self._end(self._turn, ev.Ended("interrupted", texts.RUNTIME_DIED))
+        self._end(self._turn, ev.Ended("interrupted", reason))
 
     async def handle(self, method: str, params: Json) -> Json | None:
         if method == "session/request_permission":

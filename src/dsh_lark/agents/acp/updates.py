@@ -79,7 +79,7 @@ class Updates:
             yield ev.ToolUse(call_id, _name(call), arguments)
         if update.get("status") in ("completed", "failed"):
             output = "".join(_text(item["content"]) for item in call.get("content", ()) if item["type"] == "content")
-            yield ev.ToolResult(call_id, update["status"] == "completed", output)
+            yield translate.tool_result(call_id, update["status"] == "completed", output)
             self._calls[call_id] = {}
 
     def _merged(self, fields: Json) -> Json:

@@ -1,4 +1,4 @@
-"""Runs dsh once for each turn. Of our plugins it loads only the confinement, so it works where the others cannot."""
+"""Runs dsh once for each turn. Of our plugins it needs only the confinement, so it works where the others cannot."""
 
 import json
 import uuid
@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 import anyio
 
 from dsh_lark.agents.headless.output import Output
-from dsh_lark.agents.supervisor import report_exit
+from dsh_lark.agents.supervisor import report_exit, until_frozen
 from dsh_lark.config.settings import Settings
 from dsh_lark.core import events as ev
 from dsh_lark.core.agent import Adapter, Capability, Host, Options, Prompt, Session, SessionSpec, ToolSpec
@@ -22,6 +22,8 @@ from dsh_lark.dsh.launch import Launch
 from dsh_lark.system.files import private_dir, write_private
 from dsh_lark.system.logs import contained
 from dsh_lark.system.processes import Child, spawn
+
+_SIGNS = {"insert": [{"id": "dsh-lark-signs", "name": Path(__file__).with_name("signs.mjs").as_uri()}]}
 
 
 def create(_settings: Settings, launch: Launch, _tools: Sequence[ToolSpec]) -> Adapter:
@@ -55,6 +57,8 @@ class HeadlessSession(Session):
         self._dsh_id = ""
         self._turn = anyio.CancelScope()
         self._running = anyio.Lock()
+        self._pulse: anyio.Event | None = None
+        """Set by the next pulse. None until the turn's first."""
 
     def find(self) -> None:
         """Loads dsh's id. Another adapter's session counts as missing: its permission would override each turn's."""
@@ -92,6 +96,7 @@ class HeadlessSession(Session):
         return [
             *self._launch.model_rows(route=options.route),
             {"id": "credentials", "disabled": False},
+            _SIGNS,
             # Started in the workspace, dsh would read the `.env` there.
             {"id": "fs-sandbox", "config": {"cwd": cwd}},
             {"id": "sandbox-policy", "config": {"mode": mode, "workspaceRoot": cwd}},
@@ -107,14 +112,13 @@ class HeadlessSession(Session):
         with suppress(anyio.BrokenResourceError, OSError):
             await child.stdin.send(text.encode(errors="replace"))
             await child.stdin.aclose()
-        async for raw in child.lines():
-            with contained("bad_line_from_dsh"):
-                line = json.loads(raw)
-                if line["type"] == "session" and not self._dsh_id:
-                    self._dsh_id = line["sessionId"]
-                    await anyio.to_thread.run_sync(write_private, self._pointer, self._dsh_id)
-                for event in output.read(line):
-                    self._host.emit(event)
+        self._pulse = None
+        async with anyio.create_task_group() as tasks:
+            tasks.start_soon(self._watch, child, output)
+            async for raw in child.lines():
+                with contained("bad_line_from_dsh"):
+                    await self._read(json.loads(raw), output)
+            tasks.cancel_scope.cancel()
         if output.log_is_corrupt:  # Only a turn reads the log, and only opening a session can replace it.
             await anyio.to_thread.run_sync(write_private, self._corrupt_mark, "")
         if not (output.ending and output.started):
@@ -125,3 +129,24 @@ class HeadlessSession(Session):
         if not output.started:
             raise failure
         return ev.Ended("interrupted", texts.RUNTIME_DIED)
+
+    async def _read(self, line: Json, output: Output) -> None:
+        if line["type"] == "pulse":
+            if self._pulse:
+                self._pulse.set()
+            self._pulse = anyio.Event()
+        elif line["type"] == "session" and not self._dsh_id:
+            self._dsh_id = line["sessionId"]
+            await anyio.to_thread.run_sync(write_private, self._pointer, self._dsh_id)
+        for event in output.read(line):
+            self._host.emit(event)
+
+    async def _watch(self, child: Child, output: Output) -> None:
+        async def next_pulse() -> None:
+            if self._pulse:
+                await self._pulse.wait()
+
+        await until_frozen(next_pulse)
+        output.ending = output.ending or ev.Ended("interrupted", texts.RUNTIME_FROZE)
+        with suppress(ProcessLookupError):
+            child.process.kill()

@@ -18,6 +18,7 @@ class Output:
         self.log_is_corrupt = False
         self._draft = ""
         self._step_is_new = False
+        self._result_ends: dict[str, str] = {}
 
     def read(self, line: Json) -> Iterator[ev.AgentEvent]:
         match line:
@@ -40,8 +41,12 @@ class Output:
                 yield ev.FinalText(text)
             case {"type": "tool_call", "callId": call_id, "tool": name}:
                 yield ev.ToolUse(call_id, name, translate.arguments(line.get("input", {})))
+            case {"type": "result_end", "callId": call_id, "text": text}:
+                self._result_ends[call_id] = text
             case {"type": "tool_result", "callId": call_id, "status": status}:
-                yield ev.ToolResult(call_id, status == "completed", line.get("result", ""))
+                start = line.get("result", "")
+                result = translate.tool_result(call_id, status == "completed", self._result_ends.pop(call_id, start))
+                yield ev.ToolResult(call_id, True, start) if result.ok else result
             case {"type": "error", "message": message}:
                 error = errors.session_error(message)
                 self.log_is_corrupt = isinstance(error, SessionUnusable) and error.problem == "corrupt"

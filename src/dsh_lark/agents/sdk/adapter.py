@@ -14,7 +14,7 @@ from dsh_lark.config.settings import Settings
 from dsh_lark.core import events as ev
 from dsh_lark.core.agent import Adapter, Capability, Host, Model, Session, SessionSpec, ToolSpec
 from dsh_lark.core.chat import Json
-from dsh_lark.dsh import errors, texts
+from dsh_lark.dsh import errors, translate
 from dsh_lark.dsh.launch import Launch
 from dsh_lark.system.logs import contained, log
 from dsh_lark.system.processes import Child, spawn
@@ -69,6 +69,10 @@ class SdkAdapter(Adapter):
         listed = (await (await self._supervisor.ready()).request("models"))["models"]
         return [Model(item["provider"], item["id"], item["images"], tuple(item["efforts"])) for item in listed]
 
+    async def turn_ends(self, session_id: str) -> Sequence[ev.Ended]:
+        ends = (await (await self._supervisor.ready()).request("turnEnds", sessionId=session_id))["ends"]
+        return [translate.ending(end["data"]["reason"], end["seq"]) for end in ends]
+
     async def _run(self) -> None:
         command = await anyio.to_thread.run_sync(self._launch.command, self._launch.profile or "sdk", _OVERLAY)
         async with spawn(replace(command, env={**_HEAP, **command.env})) as child, anyio.create_task_group() as tasks:
@@ -79,9 +83,10 @@ class SdkAdapter(Adapter):
             finally:
                 for session in self._sessions.values():
                     session.alive = False
-                    session.host.emit(ev.Ended("interrupted", texts.RUNTIME_DIED))
+                    session.host.emit(ev.Ended("interrupted", peer.ending))
                 self._sessions.clear()
             failure = await report_exit(child)
+            tasks.cancel_scope.cancel()
         if self._supervisor.link is not peer:
             raise failure
 
@@ -100,7 +105,9 @@ class SdkAdapter(Adapter):
             self._supervisor.up(peer)
             log.info("dsh_ready", pid=child.process.pid)
             await anyio.to_thread.run_sync(launch.forget, warm_up)
-        if self._supervisor.link is not peer and child.process.returncode is None:
+        if self._supervisor.link is peer:
+            await peer.watch(lambda: self._sessions)
+        elif child.process.returncode is None:
             child.process.kill()  # A dsh whose plugin did not load answers nothing, and ignores the end of its input.
 
     def _notified(self, method: str, params: Json) -> None:

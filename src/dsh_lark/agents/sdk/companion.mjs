@@ -3,6 +3,7 @@
 import { randomUUID } from 'node:crypto'
 import { once } from 'node:events'
 import { createServer } from 'node:http'
+import { followWork } from './work.mjs'
 
 export const name = 'dsh-lark'
 // biome-ignore format: a list of names
@@ -16,7 +17,8 @@ const FORWARDED = new Set([
   'turn/start', 'turn/end', 'assistant/message', 'tool/call', 'tool/result', 'todo/write', 'llm/retry',
   'request/context', 'compaction/start',
 ])
-const KEPT_TOOL_OUTPUT = 4000
+const [KEPT_OUTPUT_START, KEPT_OUTPUT_END] = [4000, 16000]
+const FROM_BACKGROUND = new Set(['tool-jobs', 'subagent-settled', 'agent-message'])
 const imageBlock = (attachment) => ({ type: 'image', attachment })
 
 export async function apply(ctx) {
@@ -25,7 +27,7 @@ export async function apply(ctx) {
   )
   const host = new protocol.JsonRpcLineTransport(process.stdin, process.stdout)
   const chats = new Map() // The host's sessions by id.
-  const helpers = new WeakMap() // A subagent's session -> { root, owner }.
+  const helpers = new WeakMap() // A subagent's session -> { root, owner, call }.
   const lineage = new Map() // The same by id, for a subagent's own subagents.
   let defaults = {}
 
@@ -33,6 +35,7 @@ export async function apply(ctx) {
     const chat = chats.get(session.id)
     return chat ? { root: session.id, owner: chat.owner } : helpers.get(session)
   }
+  const work = followWork(ctx, host, placeOf)
   const chatOf = (sessionId) => {
     if (!chats.has(sessionId)) throw new Error(`session ${sessionId} is not open`)
     return chats.get(sessionId)
@@ -55,7 +58,9 @@ export async function apply(ctx) {
     const { origin, parentSession } = session.header
     if (origin !== 'subagent') return
     const parent = chats.get(parentSession)
-    const place = parent ? { root: parentSession, owner: parent.owner } : lineage.get(parentSession)
+    const place = parent
+      ? { root: parentSession, owner: parent.owner, ...work.currentPlace() }
+      : lineage.get(parentSession)
     if (!place) return
     helpers.set(session, place)
     lineage.set(session.id, place)
@@ -72,10 +77,10 @@ export async function apply(ctx) {
   // Decisions.
 
   ctx.on('tools/pre-execute', async (call, next) => {
-    const place = call.agent && placeOf(call.agent.session)
+    const place = call.agent && work.placeOfCall(call)
     if (!place) return { kind: 'deny', reason: 'This call belongs to no chat.' }
     const directory = ctx.workingDirectory.get(call.agent.session)
-    const origin = { directory, owner: place.owner, isSubagent: place.root !== call.agent.id }
+    const origin = { directory, owner: place.owner, call: place.call, isSubagent: place.root !== call.agent.id }
     const params = { callId: call.callId, name: call.name, arguments: call.arguments, ...origin }
     const { refusal, approved } = await askHost('gate', call.agent, params, call.signal)
     if (approved) ctx.larkConfinement.approve(call)
@@ -114,7 +119,7 @@ export async function apply(ctx) {
 
   async function load(begin) {
     const selection = { current: routeFor() }
-    const chat = { selection, persona: '', owner: '', steers: new Map(), jobOwners: new Map() }
+    const chat = { selection, persona: '', owner: '', steers: new Map() }
     const handle = await begin({
       agentOptions: { ...selection.current, ...(defaults.maxTokens && { maxTokens: defaults.maxTokens }) },
       setup(scope) {
@@ -123,6 +128,11 @@ export async function apply(ctx) {
         scope.systemPrompt.section({ name: 'dsh-lark', order: 100, interpolate: false, text: () => chat.persona })
       },
     })
+    const send = handle.agent.send.bind(handle.agent)
+    handle.agent.send = (message, target, wakes) => {
+      if (work.isSilenced(message)) return
+      return chat.isStopping ? send(message, 'next-step', false) : send(message, target, wakes)
+    }
     return Object.assign(chat, { handle, agent: handle.agent, commands: new AbortController() })
   }
 
@@ -152,12 +162,9 @@ export async function apply(ctx) {
     return { seed: sessionKit.buildForkSeed(events, end), inheritedEventCount: end + 1, meta }
   }
 
-  const runningJobs = (sessionId) => ctx.jobs.list(sessionId).filter((job) => job.status === 'running')
-
   async function configure(chat, { route, permission, persona, tools, owner }) {
     const wanted = routeFor(route)
     if (JSON.stringify(wanted) !== chat.checkedRoute) await ctx.llm.resolveCallConfig(wanted)
-    for (const { id } of runningJobs(chat.agent.id)) if (!chat.jobOwners.has(id)) chat.jobOwners.set(id, chat.owner)
     Object.assign(chat, { persona, owner, checkedRoute: JSON.stringify(wanted) })
     chat.selection.current = wanted
     ctx.permissionPresets.set(chat.agent.session, permission)
@@ -211,11 +218,12 @@ export async function apply(ctx) {
 
     async prompt({ sessionId, text, images, options, steer }) {
       const chat = chatOf(sessionId)
+      const { signal } = chat.commands
       if (options) await configure(chat, options)
       const admit = (image) => attachmentKit.admitEncodedImages(ctx.attachments, [image])
       const admitted = await Promise.allSettled(images.map(admit))
       const pictures = admitted.flatMap((one) => (one.status === 'fulfilled' ? one.value : []))
-      chat.commands.signal.throwIfAborted() // Stopped in the meantime.
+      signal.throwIfAborted() // Stopped in the meantime.
       const message = userMessage([{ type: 'text', text }, ...pictures.map(imageBlock)])
       if (steer) chat.steers.set(message.id, steer)
       chat.agent[steer ? 'steer' : 'followup'](message)
@@ -224,17 +232,50 @@ export async function apply(ctx) {
 
     async command({ sessionId, line, options }) {
       const chat = chatOf(sessionId)
+      const { signal } = chat.commands
       await configure(chat, options)
-      const ran = await ctx.commands.execute(chat.agent, line, [], chat.commands.signal)
+      const ran = await ctx.commands.execute(chat.agent, line, [], signal)
       if (!ran || ran.result.kind === 'error') throw new Error(ran?.result.text ?? `unknown command: ${line}`)
       return { text: ran.result.text ?? '' }
     },
 
-    // Cancelling leaves subagents and jobs running, and killing those wakes the agent. Only closing ends them all.
-    async stop({ sessionId }) {
-      await methods.close({ sessionId })
-      chats.set(sessionId, await resume(sessionId))
+    // Cancelling leaves subagents and jobs running. Meanwhile nothing wakes the agent: news waits for its next turn.
+    async stop({ sessionId, spared }) {
+      const chat = chatOf(sessionId)
+      const { agent } = chat
+      const unread = [...agent.inbox.nextTurn, ...agent.inbox.nextStep]
+      const endWork = () => {
+        const unspared = work.of(sessionId).filter(({ call }) => !spared.includes(call))
+        return work.end(
+          agent,
+          unspared.map(({ id }) => id),
+          true,
+        )
+      }
+      chat.isStopping = true
+      try {
+        chat.commands.abort()
+        chat.commands = new AbortController()
+        chat.steers.clear()
+        agent.cancel({ kind: 'user' })
+        await Promise.all([agent.whenIdle(), endWork()])
+        await endWork() // What its last calls started.
+        for (const message of unread) if (FROM_BACKGROUND.has(message.source.kind)) agent.inject(message)
+      } finally {
+        chat.isStopping = false
+      }
       return markOf(sessionId)
+    },
+
+    async stopWork({ sessionId, ids, quietly }) {
+      await work.end(chatOf(sessionId).agent, ids, quietly)
+    },
+
+    workOutput: ({ sessionId, id }) => ({ text: work.output(sessionId, id) }),
+
+    async turnEnds({ sessionId }) {
+      const { events } = await ctx.sessionQuery.readSession(sessionId)
+      return { ends: events.filter(({ type }) => type === 'turn/end') }
     },
 
     async close({ sessionId }) {
@@ -243,13 +284,7 @@ export async function apply(ctx) {
       await unload(chat)
     },
 
-    busy({ sessionId }) {
-      const { owner, jobOwners } = chatOf(sessionId)
-      const running = ctx.agents.list().filter((agent) => agent.status === 'running')
-      const places = running.map((agent) => placeOf(agent.session))
-      const ofAgents = places.filter((place) => place?.root === sessionId).map((place) => place.owner)
-      return { owners: [...ofAgents, ...runningJobs(sessionId).map(({ id }) => jobOwners.get(id) ?? owner)] }
-    },
+    busy: ({ sessionId }) => ({ busy: chatOf(sessionId).agent.status === 'running' || work.of(sessionId).length > 0 }),
 
     ping() {},
 
@@ -290,13 +325,18 @@ async function warmUpHttp() {
   }
 }
 
-// Drops what is bulky and of no use to the host: the replay of a stream, and most of a tool's output.
+// Drops what is bulky and of no use to the host: the replay of a stream, and the middle of a tool's output.
 function slim(event) {
   const { stream, meta, ...data } = event.data ?? {}
   if (event.type === 'tool/result') {
     const texts = data.message.content.filter((block) => block.type === 'text').slice(0, 1)
-    const content = texts.map(({ type, text }) => ({ type, text: text.slice(0, KEPT_TOOL_OUTPUT) }))
+    const content = texts.map(({ type, text }) => ({ type, text: shortened(text) }))
     data.message = { ...data.message, content }
   }
   return { type: event.type, seq: event.seq, data }
+}
+
+function shortened(text) {
+  if (text.length <= KEPT_OUTPUT_START + KEPT_OUTPUT_END) return text
+  return `${text.slice(0, KEPT_OUTPUT_START)}\n…\n${text.slice(-KEPT_OUTPUT_END)}`
 }

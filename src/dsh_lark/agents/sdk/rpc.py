@@ -9,15 +9,13 @@ from typing import Any
 import anyio
 from anyio.abc import TaskGroup
 
+from dsh_lark.agents.supervisor import until_frozen
 from dsh_lark.core.chat import Json
 from dsh_lark.core.signal import Signal
 from dsh_lark.core.text import UserError
 from dsh_lark.dsh import errors, texts
 from dsh_lark.system.logs import contained, explain
 from dsh_lark.system.processes import Child
-
-_PING_SECONDS = 5
-_MOST_PINGS = 4
 
 
 class Refused(UserError):
@@ -33,11 +31,12 @@ class Peer:
         self, child: Child, notified: Callable[[str, Json], None], asked: Callable[[str, Json], Awaitable[Json]]
     ) -> None:
         self.is_open = True
+        self.ending = texts.RUNTIME_DIED
+        """What to say once it is no longer open."""
         self._child, self._notified, self._asked = child, notified, asked
         self._ids = itertools.count(1)
         self._replies: dict[int, Json | None] = {}
         self._replied = Signal()
-        self._lines_read = 0
         self._answering: dict[str, anyio.CancelScope] = {}
         self._writing = anyio.Lock(fast_acquire=True)
 
@@ -46,35 +45,33 @@ class Peer:
         self._replies[number] = None
         try:
             await self._write({"id": number, "method": method, "params": params})
-            await self._wait(lambda: self._replies[number] or not self.is_open)
+            await self._replied.until(lambda: self._replies[number] or not self.is_open)
         finally:
             reply = self._replies.pop(number)
         if reply is None:
-            raise UserError(texts.RUNTIME_DIED)
+            raise UserError(self.ending)
         if "error" in reply:
             raise Refused(reply["error"]["message"])
         result: Json = reply["result"]
         return result
 
-    async def _wait(self, answered: Callable[[], object]) -> None:
-        """Waits for a reply. A dsh that does not even answer pings is hung, and is killed to be restarted."""
-        unanswered = 0
-        while True:
-            heard = self._lines_read
-            if await self._replied.until(answered, _PING_SECONDS):
-                return
-            unanswered = unanswered + 1 if 0 < heard == self._lines_read else 0
-            if unanswered >= _MOST_PINGS:
-                with suppress(ProcessLookupError):
-                    self._child.process.kill()
-            await self._write({"id": 0, "method": "ping", "params": {}})
+    async def watch(self, is_in_use: Callable[[], object]) -> None:
+        """Kills a dsh that has frozen, so that it is restarted. One that nobody uses is left to sleep."""
+
+        async def ping() -> None:
+            if self._replies or is_in_use():
+                await self.request("ping")
+
+        await until_frozen(ping)
+        self.ending = texts.RUNTIME_FROZE
+        with suppress(ProcessLookupError):
+            self._child.process.kill()
 
     async def read(self) -> None:
         """Handles messages until the process closes its output."""
         async with anyio.create_task_group() as answers:
             try:
                 async for line in self._child.lines():
-                    self._lines_read += 1
                     with contained("bad_line_from_dsh"):
                         self._route(json.loads(line), answers)
             finally:

@@ -1,7 +1,7 @@
 """One session inside the shared dsh."""
 
 import uuid
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Collection
 from dataclasses import asdict
 from pathlib import Path
 
@@ -31,19 +31,25 @@ class SdkSession(Session):
         return str((await self._request("command", line=line, options=_options(options)))["text"])
 
     async def stop(self) -> None:
+        await self.stop_sparing(())
+
+    async def stop_sparing(self, calls: Collection[str]) -> None:
         self._calls.clear()
         self._steers.clear()
         try:
-            self.mark = (await self._request("stop")).get("mark")
+            self.mark = (await self._request("stop", spared=list(calls))).get("mark")
         except BaseException:
             self.alive = False
             raise
 
-    async def has_background_work(self) -> bool:
-        return bool(await self.background_owners())
+    async def stop_work(self, ids: Collection[str], *, quietly: bool) -> None:
+        await self._request("stopWork", ids=list(ids), quietly=quietly)
 
-    async def background_owners(self) -> set[str]:
-        return set((await self._request("busy"))["owners"]) if self.alive else set()
+    async def work_output(self, work_id: str) -> str:
+        return str((await self._request("workOutput", id=work_id))["text"])
+
+    async def has_background_work(self) -> bool:
+        return self.alive and bool((await self._request("busy"))["busy"])
 
     async def close(self) -> None:
         self.alive = False
@@ -56,6 +62,10 @@ class SdkSession(Session):
             self.host.emit(translate.stream_frame(params["frame"]))
         elif method == "activity":
             self.host.emit(ev.Activity())
+        elif method == "workStarted":
+            self.host.emit(ev.WorkStarted(params["id"], params["kind"], params["label"], params["call"]))
+        elif method == "workEnded":
+            self.host.emit(translate.work_ended(params["id"], params["status"], params.get("detail", "")))
         else:
             for event in translate.session_event(params["event"]):
                 if isinstance(event, ev.ToolUse):
@@ -75,7 +85,7 @@ class SdkSession(Session):
             return {} if given is None else {"answers": translate.answers(given)}
         call = ev.ToolUse(params.get("callId", ""), params["name"], translate.arguments(params.get("arguments", {})))
         if method == "gate":
-            origin = Origin(Path(params["directory"]), params["owner"], params["isSubagent"])
+            origin = Origin(Path(params["directory"]), params["owner"], params["isSubagent"], params.get("call", ""))
             ruling = await self.host.gate(call, origin)
             if not ruling.refusal and not origin.is_subagent:
                 self._calls[call.id] = call  # A workflow's calls have no event of their own.

@@ -54,7 +54,7 @@ async def printed_address(child: Child) -> str:
 
 
 class WebAdapter(Adapter):
-    capabilities = frozenset(Capability) - {Capability.GATE, Capability.PERSONA, Capability.FORK}
+    capabilities = frozenset(Capability) - {Capability.BACKGROUND, Capability.GATE, Capability.PERSONA, Capability.FORK}
     runs_alone = True
 
     def __init__(self, settings: Settings, launch: Launch, tools: Sequence[ToolSpec]) -> None:
@@ -124,10 +124,11 @@ class WebAdapter(Adapter):
             try:
                 async with anyio.create_task_group() as tasks:
                     tasks.start_soon(self._stay_connected, address, peer)
+                    tasks.start_soon(peer.watch, lambda: self._sessions)
                     await peer.read()
                     tasks.cancel_scope.cancel()
             finally:
-                self._lose(texts.RUNTIME_DIED)
+                self._lose(peer.ending)
             await report_exit(child)
 
     async def _stay_connected(self, address: str, peer: Peer) -> None:

@@ -19,7 +19,8 @@ export async function apply(ctx) {
   }
 
   const output = { schema: { type: 'string' }, render: (_values, text) => [{ type: 'text', text }] }
-  host.onRequest(async (_method, { tools }) => {
+  // A ping brings no tools.
+  host.onRequest(async (_method, { tools = [] }) => {
     for (const tool of tools) ctx.tools.register({ ...tool, output, execute: execute.bind(null, tool.name) })
     return {}
   })

@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 
-from dsh_lark.core.text import duration
+from dsh_lark.core.text import duration, join
 from dsh_lark.extension import MEMBER, USER, Call, Chats, Command, Feature, Reply
 from dsh_lark.extension.texts import CONVERSATION
 from dsh_lark.features.conversation import texts
 from dsh_lark.store import Sessions
+
+_LISTED = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,7 +26,7 @@ class ConversationControls:
         return Feature(CONVERSATION, commands)
 
     async def new_session(self, call: Call) -> Reply:
-        async with self.chats.close_session(call.scope, call.person, stop=True):
+        async with self.chats.close_session(call.scope, call.person, stop_sent_at=call.request.sent_at):
             await self.sessions.choose(call.scope, await call.workspace(), None)
         return texts.NEW_SESSION
 
@@ -32,8 +34,15 @@ class ConversationControls:
         number = call.args[0]
         named = (job.to.scope for job in self.chats.workload().running if str(job.number) == number)
         scope = next(named, None) if number else call.scope
-        has_stopped = scope and await self.chats.stop(scope, call.person, call.request.sent_at)
-        return texts.STOPPED if has_stopped else texts.NOTHING_RUNNING
+        if scope and await self.chats.stop(scope, call.person, call.request.sent_at):
+            return texts.STOPPED
+        if number:
+            return texts.NOT_RUNNING(number=number)
+        workload, chat = self.chats.workload(), call.scope.chat_id
+        lines = [f"/stop {job.number}" for job in workload.running if job.to.scope.chat_id == chat]
+        lines += [f"/tasks stop {work.code}" for work in workload.background if work.run.to.scope.chat_id == chat]
+        shown = join(" · ", [texts.LINE(line=line) for line in lines[:_LISTED]])
+        return texts.RUNNING_ELSEWHERE(count=len(lines), lines=shown) if lines else texts.NOTHING_RUNNING
 
     async def density(self, call: Call) -> Reply:
         if call.args[0]:

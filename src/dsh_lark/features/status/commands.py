@@ -8,6 +8,7 @@ from dsh_lark.core.text import Text, duration, join
 from dsh_lark.extension import MEMBER, Call, Chats, Command, Feature, Reply, StatusLine
 from dsh_lark.extension.catalogue import Catalogue
 from dsh_lark.extension.texts import STATUS
+from dsh_lark.extension.work import work_section
 from dsh_lark.features.status import texts
 from dsh_lark.lark.connection import Connection
 from dsh_lark.store import Sessions
@@ -21,7 +22,10 @@ class Status:
     catalogue: Catalogue
 
     def feature(self) -> Feature:
-        commands = [Command("status", MEMBER, self.status, texts.HELP_STATUS, aliases=("状态",))]
+        commands = [
+            Command("status", MEMBER, self.status, texts.HELP_STATUS, aliases=("状态",)),
+            Command("status stop", MEMBER, self.stop_work, texts.HELP_STATUS, "<id>", hidden=True),
+        ]
         lines = [
             StatusLine(70, texts.SESSION, self.session_line),
             StatusLine(90, texts.QUEUE, self.queue_line),
@@ -34,7 +38,12 @@ class Status:
         facts = [texts.LINE(label=line.label, value=await line.read(call)) for line in lines]
         as_of = kit.note(texts.AS_OF(time=time.strftime("%H:%M:%S")))
         refresh = kit.button(texts.REFRESH, "/status")
-        return kit.card(kit.markdown(join("  \n", facts)), refresh, as_of, title=texts.STATUS_TITLE)
+        works = await work_section(call, self.chats, self.chats.workload(call.scope).background, "/status stop")
+        return kit.card(kit.markdown(join("  \n", facts)), *works, refresh, as_of, title=texts.STATUS_TITLE)
+
+    async def stop_work(self, call: Call) -> Reply:
+        await self.chats.stop_work(call.args[0], call.person)
+        return await self.status(call)
 
     async def session_line(self, call: Call) -> Text:
         spec = await self.sessions.current(call.scope, await call.workspace())
@@ -43,7 +52,12 @@ class Status:
     async def queue_line(self, call: Call) -> Text:
         workload = self.chats.workload(call.scope)
         running, queued = workload.running, len(workload.waiting)
-        return texts.RUNNING(number=running[0].number, queued=queued) if running else texts.IDLE(queued=queued)
+        if running:
+            return texts.RUNNING(number=running[0].number, queued=queued)
+        elsewhere = sum(job.to.scope.chat_id == call.scope.chat_id for job in self.chats.workload().running)
+        if elsewhere:
+            return texts.RUNNING_ELSEWHERE(count=elsewhere, queued=queued)
+        return (texts.ONLY_BACKGROUND if workload.background else texts.IDLE)(queued=queued)
 
     async def connection_line(self, _call: Call) -> Text:
         link = texts.CONNECTED if self.connection.is_open else texts.RECONNECTING

@@ -2,17 +2,23 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from dsh_lark.bridge import texts as bridge_texts
 from dsh_lark.cards import kit
 from dsh_lark.cards import texts as card_texts
 from dsh_lark.config.access import Access
-from dsh_lark.core.chat import AccessLevel, Json, Person, Scope
+from dsh_lark.core.agent import Adapter, Capability
+from dsh_lark.core.chat import AccessLevel, Card, Json, Person, Scope
 from dsh_lark.core.redact import one_line
-from dsh_lark.core.text import Text, UserError
+from dsh_lark.core.refusal import GO_BACK, refuses_history
+from dsh_lark.core.text import Text, UserError, fold
 from dsh_lark.extension import ADMIN, MEMBER, Call, Chats, Command, Feature, Reply
+from dsh_lark.extension.arguments import parse
+from dsh_lark.extension.cards import outcome
+from dsh_lark.extension.catalogue import Catalogue
 from dsh_lark.extension.texts import SESSIONS
+from dsh_lark.extension.work import work_section
 from dsh_lark.features.jobs import job_line
 from dsh_lark.features.tasks import texts
 from dsh_lark.lark.groups import chat_link
@@ -22,6 +28,16 @@ from dsh_lark.store import Job, Ledger
 from dsh_lark.system.tasks import DAY
 
 _LISTED = 5
+_BUTTONS = {
+    "stop": "stop",
+    "run": "jobs run",
+    "cancel": "jobs cancel",
+    "retry": "jobs retry",
+    "rewind": "rewind refused",
+    "show": "tasks show",
+    "end": "tasks stop",
+}
+"""The command behind each of the card's buttons. Any member may use them all."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,34 +46,61 @@ class Tasks:
     ledger: Ledger
     broker: Broker
     chats: Chats
+    catalogue: Catalogue
+    adapter: Adapter
 
     def feature(self) -> Feature:
         commands = [
             Command("tasks", MEMBER, self.tasks, texts.HELP_TASKS),
+            Command("tasks stop", MEMBER, self.stop_work, texts.HELP_STOP, "<id>"),
+            Command("tasks press", MEMBER, self.press, texts.HELP_TASKS, f"<{'|'.join(_BUTTONS)}> <id>", hidden=True),
             Command("tasks show", MEMBER, self.show_prompt, texts.HELP_TASKS, "<id>", hidden=True),
             Command("tasks answer", MEMBER, self.answer, texts.HELP_TASKS, "<id> [answer…]", hidden=True),
         ]
         return Feature(SESSIONS, commands)
 
-    async def tasks(self, call: Call) -> Reply:
-        workload = self.chats.workload()
+    async def tasks(self, call: Call, result: Text | None = None) -> Card:
+        """`result` is what came of the button that was just pressed."""
         sender = None if call.person.level is ADMIN else call.person.id
+        failed, held = await self.ledger.failures(time.time() - DAY, sender), await self.ledger.in_state("held")
+        workload = self.chats.workload()
 
-        def entries(jobs: Sequence[Job], label: Text, line: str) -> list[list[Json]]:
+        def entries(jobs: Sequence[Job], label: Text, verb: str) -> list[list[Json]]:
             own = (job for job in jobs if self._person_in(call, job.to.scope).controls(job.message.sender))
-            return [_entry(call, job_line(job), job.to.scope, kit.button(label, f"{line} {job.number}")) for job in own]
+            return [_entry(call, job_line(job), job.to.scope, _button(job, label, verb)) for job in own]
 
-        running = entries(workload.running, card_texts.STOP, "/stop")
+        running = entries(workload.running, card_texts.STOP, "stop")
         queued = [job for job in workload.waiting if job.id not in workload.joining]
         waiting = [_prompt_entry(call, prompt) for prompt in self._prompts(call)]
-        failed, held = await self.ledger.failures(time.time() - DAY, sender), await self.ledger.in_state("held")
+        works = [one for one in workload.background if self._person_in(call, one.run.to.scope).controls(one.starter)]
         elements = [
-            *_section(texts.WAITING_FOR_YOU, waiting + entries(held, texts.RUN, "/jobs run")),
-            *_section(texts.RUNNING, running + entries(queued, bridge_texts.CANCEL, "/jobs cancel")),
-            *_section(texts.FAILED, entries(failed, card_texts.RETRY, "/jobs retry")),
+            *_section(texts.WAITING_FOR_YOU, waiting + entries(held, texts.RUN, "run")),
+            *_section(texts.RUNNING, running + entries(queued, bridge_texts.CANCEL, "cancel")),
+            *await work_section(call, self.chats, works, "/tasks press end"),
+            *_section(texts.FAILED, entries(failed, card_texts.RETRY, "retry")),
         ]
-        body = [*elements, kit.note(texts.TASKS_HINT)] if elements else [kit.markdown(texts.NO_TASKS)]
-        return kit.card(*body, kit.note(texts.THIS_GROUP_ONLY) if call.scope.is_group else None, title=texts.TASKS)
+        return kit.card(
+            kit.markdown(result) if result else None,
+            *([*elements, kit.note(texts.TASKS_HINT)] if elements else [kit.markdown(texts.NO_TASKS)]),
+            None if Capability.BACKGROUND in self.adapter.capabilities else kit.note(texts.WORK_NOT_LISTED),
+            kit.note(texts.THIS_GROUP_ONLY) if call.scope.is_group else None,
+            kit.button(texts.REFRESH, "/tasks"),
+            title=texts.TASKS,
+        )
+
+    async def press(self, call: Call) -> Card:
+        """Runs a button's command, and draws the card afresh with the result."""
+        command = self.catalogue.commands[_BUTTONS[call.args[0]]]
+        try:
+            result = await command.handler(replace(call, args=parse(command, call.args[1])[0]))
+        except UserError as error:
+            if error.text is bridge_texts.NOT_YOURS:
+                raise  # A bystander does not get to replace somebody's card.
+            result = error.text
+        return await self.tasks(call, result if isinstance(result, Text) else None)
+
+    async def stop_work(self, call: Call) -> Reply:
+        return texts.WORK_STOPPED if await self.chats.stop_work(fold(call.args[0]), call.person) else texts.WORK_OVER
 
     async def show_prompt(self, call: Call) -> None:
         """Nobody should decide from a one-line summary, so the whole card comes to where they are."""
@@ -67,7 +110,13 @@ class Tasks:
         await call.post(kit.card(*prompt.body, *prompt.controls(line), hint, title=prompt.title, colour="orange"))
 
     async def answer(self, call: Call) -> Reply:
-        scope = self._prompt(call).to.scope
+        """A click replaces the copy of the prompt's card, also when the prompt was settled elsewhere."""
+        try:
+            scope = self._prompt(call).to.scope
+        except UserError as error:
+            if call.was_typed or any(one.id == call.args[0] for one in self.broker.open.values()):
+                raise
+            return outcome(error.text)
         return self.broker.settle(scope, self._person_in(call, scope), " ".join(call.args), call.request.form)
 
     def _person_in(self, call: Call, scope: Scope) -> Person:
@@ -85,9 +134,14 @@ class Tasks:
         raise UserError(PROMPT_OVER)
 
 
+def _button(job: Job, label: Text, verb: str) -> Json:
+    label, verb = (GO_BACK, "rewind") if refuses_history(job.reason) else (label, verb)
+    return kit.button(label, f"/tasks press {verb} {job.number}")
+
+
 def _prompt_entry(call: Call, prompt: OpenPrompt) -> list[Json]:
     text = texts.PROMPT_LINE(title=prompt.title, subject=one_line(prompt.subject, 100), id=prompt.id)
-    show = kit.button(texts.SHOW_PROMPT, f"/tasks show {prompt.id}", "primary")
+    show = kit.button(texts.SHOW_PROMPT, f"/tasks press show {prompt.id}", "primary")
     return _entry(call, text, prompt.to.scope, show)
 
 

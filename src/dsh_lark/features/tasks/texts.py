@@ -1,6 +1,15 @@
 from dsh_lark.core.text import Text
 
 HELP_TASKS = Text("运行中、等你处理和失败的任务", "what is running, waiting for you or failed")
+HELP_STOP = Text("停止一个后台命令或子智能体", "stop one background job or subagent")
+WORK_STOPPED = Text("已停止。", "Stopped.")
+WORK_OVER = Text(
+    "没有这个后台任务，它可能已经结束。发送 /tasks 查看。", "No such background work is running. See /tasks."
+)
+WORK_NOT_LISTED = Text(
+    "当前适配器无法列出后台命令和子智能体。", "This adapter cannot list background jobs and subagents."
+)
+REFRESH = Text("刷新", "Refresh")
 OPEN_CHAT = Text("打开聊天", "Open the chat")
 TASKS = Text("任务", "Tasks")
 WAITING_FOR_YOU = Text("**等你处理（{count}）**", "**Waiting for you ({count})**")
@@ -11,8 +20,9 @@ SHOW_PROMPT = Text("查看并处理", "Review")
 RUN = Text("运行", "Run")
 NO_TASKS = Text("没有运行中、等你处理或失败的任务。", "Nothing is running, waiting for you or failed.")
 TASKS_HINT = Text(
-    "也可以发送 `/tasks show 编号`、`/stop N`，或 `/jobs run N`、`/jobs cancel N`、`/jobs retry N`。",
-    "Or send `/tasks show ID`, `/stop N`, `/jobs run N`, `/jobs cancel N` or `/jobs retry N`.",
+    "也可以发送 `/tasks show 编号`、`/tasks stop 编号`、`/stop N`，"
+    "或 `/jobs run N`、`/jobs cancel N`、`/jobs retry N`。",
+    "Or send `/tasks show ID`, `/tasks stop ID`, `/stop N`, `/jobs run N`, `/jobs cancel N` or `/jobs retry N`.",
 )
 THIS_GROUP_ONLY = Text(
     "这里只显示本群的任务。私聊发送 /tasks 可查看全部。",
