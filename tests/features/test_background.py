@@ -201,3 +201,13 @@ async def test_a_late_new_spares_the_task_that_a_late_stop_would(bot):
     assert "older than the running task" in (await room.command("/new", age=60)).text
     assert not any(map(has_ended, room.posts))
     await room.command("/stop")
+
+
+async def test_work_reports_back_though_the_last_speaker_was_removed(bot):
+    group, guest = bot.group(allowed=False), "ou_guest_who_spoke_last"
+    await bot.direct().command(f"/invite user {guest}")
+    _, go_on = await start_subagent(group)
+    await group.ask(bot.model.script("Hello.", "The subagent is back."), guest)
+    await bot.direct().command(f"/invite remove {guest}")
+    go_on.set()
+    await group.sees(lambda post: "✅ Done" in post.text and "The subagent is back." in post.text)

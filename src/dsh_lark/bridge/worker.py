@@ -283,7 +283,10 @@ class Worker:
         """The turn goes on from the last one, in its place and on its asker's rights."""
         if last := self.turn:
             key, session = f"unprompted-{uuid.uuid4().hex}", self.conversation.session
-            job = Job.without_message(key, last.job.to, last.job.message.sender, "", "unprompted")
+            # Somebody's work still gets to report back when the last asker has been removed, though with no tools.
+            people = [last.job.message.sender, *(work.starter for work in self.conversation.work)]
+            sender = next((one for one in people if self._access.person(one, self.scope.chat_id).level), people[0])
+            job = Job.without_message(key, last.job.to, sender, "", "unprompted")
             turn = self._begin(job, last.scope_settings)
             turn.session, turn.mark = last.session, session.mark if session else None
             self._background.spawn("turn_failed", partial(self._perform, turn))
