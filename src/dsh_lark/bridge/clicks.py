@@ -15,8 +15,8 @@ from dsh_lark.store import Job, Ledger
 from dsh_lark.system.tasks import Background
 
 _ANSWER_SECONDS = 2.2
-_URGENT = ("/stop ", f"/{broker.COMMAND} ", "/tasks answer ", "/grants revoke ")
-"""These never wait for the disk. They act on what a crash ends too, so there is nothing to report after one."""
+_URGENT = ("/stop ", f"/{broker.COMMAND} ", "/tasks answer ", "/tasks press stop ", "/tasks press end ", "/grants end ")
+"""These stop or answer something, so they never wait for the disk."""
 
 
 @dataclass(frozen=True, slots=True)
