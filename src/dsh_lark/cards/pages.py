@@ -62,9 +62,9 @@ def _wrap(block: _Block, body: str) -> str:
 
 @cache
 def parser() -> "MarkdownIt":
-    from markdown_it import MarkdownIt
+    from dsh_lark.cards.blocks import block_parser
 
-    return MarkdownIt("commonmark", {"html": False}).enable("table").disable(["inline", "reference", "text_join"])
+    return block_parser()
 
 
 def _blocks(markdown: str) -> Iterator[_Block]:
@@ -72,14 +72,14 @@ def _blocks(markdown: str) -> Iterator[_Block]:
     lines = _LINE.findall(markdown)
     done = 0
     for token in parser().parse(markdown):
-        stands_alone = token.type in ("fence", "code_block", "table_open")
+        stands_alone = token.type in ("fence", "code_block", "table")
         if not token.map or token.map[0] < done or not (stands_alone or token.level == 0):
             continue
         start, end = token.map
         if start > done:
             yield _Block(_prose(lines[done:start]))
         done = end if stands_alone else start
-        if token.type == "table_open":
+        if token.type == "table":
             head = "".join(_prose(lines[start : start + 2]))
             fits = weight(head) < PAGE_BYTES // 8
             yield _Block(_prose(lines[start + 2 * fits : end]), head if fits else "", tables=1)
