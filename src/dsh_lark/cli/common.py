@@ -1,5 +1,6 @@
 """What every command shares: the settings, and how an error is reported."""
 
+import os
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
@@ -21,7 +22,9 @@ def with_settings(*overrides: str) -> Callable[[Callable[..., None]], Callable[.
         def run(**options: Any) -> None:
             with importing():
                 from dsh_lark.config.load import load_settings
+                from dsh_lark.config.proxies import tidied
 
+            os.environ.update(tidied(os.environ))  # For the programs that we start.
             locale: Locale = "en"
             flags = {name: options.pop(name) for name in ("home", "profile", *overrides)}
             try:

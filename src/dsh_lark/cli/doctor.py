@@ -20,7 +20,10 @@ from dsh_lark.cli.findings import Finding, Status, check_app, check_sandbox
 from dsh_lark.config.access import Access
 from dsh_lark.config.file import read_json
 from dsh_lark.config.load import app_secret, check_workspace, read_dotenv
+from dsh_lark.config.providers import DEEPSEEK_URL
+from dsh_lark.config.proxies import proxy_for
 from dsh_lark.config.secrets import APP_SECRET, Secrets
+from dsh_lark.config.texts import SOCKS_NOT_FOR_MODELS
 from dsh_lark.core.text import Text, UserError
 from dsh_lark.guardian.trial import Trial
 from dsh_lark.lifecycle.other_bridge import find_other_bridge
@@ -50,6 +53,7 @@ class Doctor:
             "database": self._database,
             "files": self._files,
             "git": self._git,
+            "proxy": self._proxy,
         }
         # The rest would wait for ever with a keyring that does not answer.
         await self._check("keyring", self._keyring)
@@ -131,6 +135,12 @@ class Doctor:
     def _other_bridge(self) -> tuple[Status, Text]:
         other_bridge = find_other_bridge(self._settings.heartbeat_file)
         return "fail" if other_bridge else "ok", other_bridge or texts.NO_OTHER_BRIDGE
+
+    def _proxy(self) -> tuple[Status, Text]:
+        proxy = proxy_for(self._settings.platform_url, self._settings.proxy)
+        if (to_models := proxy_for(DEEPSEEK_URL)) and to_models.is_socks:
+            return "warn", SOCKS_NOT_FOR_MODELS(name=to_models.source)
+        return "ok", texts.THROUGH_PROXY(name=proxy.source) if proxy else texts.NO_PROXY
 
     def _access(self) -> tuple[Status, Text]:
         admins = Access(self._settings).lists["admins"]

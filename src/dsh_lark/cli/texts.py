@@ -163,6 +163,8 @@ INSTALL_BROKEN = Text(
     "安装已损坏（{detail}）。请运行 `dsh-lark upgrade --force`。",
     "The installation is broken ({detail}). Run `dsh-lark upgrade --force`.",
 )
+THROUGH_PROXY = Text("通过 {name} 中的代理连接开放平台。", "The platform is reached through the proxy in {name}.")
+NO_PROXY = Text("直接连接开放平台，不经代理。", "The platform is reached without a proxy.")
 NO_OTHER_BRIDGE = Text("没有发现 dsh-lark-bot 在运行。", "dsh-lark-bot is not running.")
 ADMINS_OK = Text("管理员：{count} 位。", "Admins: {count}.")
 WORKSPACE_OK = Text("工作区：{path}", "The workspace is {path}")

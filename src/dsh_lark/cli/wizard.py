@@ -11,6 +11,7 @@ import click
 
 from dsh_lark.cli import texts
 from dsh_lark.cli.findings import Finding, Status, check_app, check_sandbox
+from dsh_lark.config import values
 from dsh_lark.config.access import Access
 from dsh_lark.config.file import ConfigFile, read_text
 from dsh_lark.config.load import check_workspace, load_settings, read_dotenv
@@ -54,7 +55,7 @@ class Wizard:
         return self._made(default)
 
     def _made(self, typed: str) -> Path:
-        workspace = Path(typed.strip().strip("'\"")).expanduser().resolve()
+        workspace = values.path(typed).resolve()
         try:
             check_workspace(workspace, self._settings)
             workspace.mkdir(parents=True, exist_ok=True)

@@ -3,7 +3,7 @@
 from itertools import product
 from typing import Literal
 
-from dsh_lark.config import texts
+from dsh_lark.config import texts, values
 from dsh_lark.config.file import ConfigFile
 from dsh_lark.config.settings import Settings
 from dsh_lark.core.chat import AccessLevel, Json, Person
@@ -62,4 +62,4 @@ class Access:
         if not isinstance(listed, list) or not all(isinstance(entry, str) for entry in listed):
             detail = f'"{_STORED_AS[name]}" must be a list of ids'
             raise UserError(texts.UNREADABLE(path=self._config.path, detail=detail))
-        return [entry.strip() for entry in listed]
+        return [one for entry in listed for one in values.ids(entry)]

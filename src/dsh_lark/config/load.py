@@ -1,46 +1,43 @@
 """Flags win over variables, then `<home>/.env`, then `config.json`, then defaults."""
 
-import io
 import os
-import unicodedata
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from dotenv.parser import parse_stream
 from pydantic import ValidationError
 
-from dsh_lark.config import texts
-from dsh_lark.config.file import ConfigFile, read_text
+from dsh_lark.config import proxies, texts
+from dsh_lark.config.dotenv import parse_dotenv
+from dsh_lark.config.file import ConfigFile
 from dsh_lark.config.secrets import APP_SECRET, Secrets
 from dsh_lark.config.settings import PREFIX, Settings
+from dsh_lark.config.values import unquoted
 from dsh_lark.core.redact import remember
-from dsh_lark.core.text import UserError
+from dsh_lark.core.text import Text, UserError
 
 
 def load_settings(**flags: Any) -> Settings:
     given = {name: value for name, value in flags.items() if value is not None}
     outer = _validate(given)
-    explicit = {**_prefixed(read_dotenv(outer.home)), **outer.model_dump(exclude_unset=True), "home": outer.home}
+    dotenv = parse_dotenv(path := outer.home / ".env")
+    written = {name: value for name, value in _prefixed(dotenv.values).items() if name not in outer.model_fields_set}
+    explicit = {**written, **outer.model_dump(exclude_unset=True), "home": outer.home}
     config = ConfigFile(outer.home)
     explicit["profile"] = explicit.get("profile") or config.active_profile()
     stored = _stored(config, explicit["profile"])
     if explicit.get("app_id", stored.get("app_id")) != stored.get("app_id"):
         stored.pop("app_secret", None)  # It belongs to another app.
-    settings = _validate({**stored, **explicit})
+    origins = {name: texts.IN_FILE(path=config.path) for name in stored.keys() - explicit}
+    for name in written:
+        origins[name] = texts.ON_LINE(path=path, line=dotenv.lines.get(_variable(name)))
+    settings = _validate({**stored, **explicit}, origins)
     remember(settings.app_secret.get_secret_value())
     return settings
 
 
 def read_dotenv(home: Path) -> dict[str, str]:
-    path = home / ".env"
-    values = {}
-    for entry in parse_stream(io.StringIO(read_text(path))):
-        if entry.error or (entry.key and entry.value is None):
-            detail = f"line {entry.original.line} is not NAME=value"
-            raise UserError(texts.UNREADABLE(path=path, detail=detail))
-        if entry.key and entry.value:
-            values[unicodedata.normalize("NFKC", entry.key).upper()] = entry.value
-    return values
+    return parse_dotenv(home / ".env").values
 
 
 def agent_environment(settings: Settings) -> dict[str, str]:
@@ -49,6 +46,7 @@ def agent_environment(settings: Settings) -> dict[str, str]:
     keys = {name: secrets.get(name) for name in secrets.names() if name.isupper()}
     layers = (read_dotenv(settings.home), os.environ, keys)
     merged = {name: value for layer in layers for name, value in layer.items() if value}
+    merged |= proxies.tidied(merged)
     for name, value in merged.items():
         if name.upper().endswith(("_KEY", "_TOKEN", "_SECRET", "_PASSWORD")):
             remember(value)
@@ -88,13 +86,19 @@ def _stored(config: ConfigFile, name: str) -> dict[str, Any]:
         "stop_grace_ms": profile["preferences"].get("stopGraceMs"),
         "run_timeout_ms": profile["preferences"].get("runTimeoutMs"),
     }
-    stripped = {key: value.strip() if isinstance(value, str) else value for key, value in values.items()}
+    stripped = {key: unquoted(value) if isinstance(value, str) else value for key, value in values.items()}
     return {key: value for key, value in stripped.items() if value not in (None, "")}
 
 
-def _validate(values: dict[str, Any]) -> Settings:
+def _validate(values: dict[str, Any], origins: Mapping[str, Text] = {}) -> Settings:
     try:
         return Settings(**values)
     except ValidationError as error:
         first = error.errors()[0]
-        raise UserError(texts.BAD_SETTING(name=f"{PREFIX}{first['loc'][0]}".upper(), detail=first["msg"])) from None
+        field, cause = str(first["loc"][0]), first.get("ctx", {}).get("error")
+        detail = cause.args[0] if isinstance(cause, ValueError) else first["msg"]
+        raise UserError(texts.BAD_SETTING(name=_variable(field), where=origins.get(field, ""), detail=detail)) from None
+
+
+def _variable(field: str) -> str:
+    return f"{PREFIX}{field.upper()}"

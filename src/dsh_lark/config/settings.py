@@ -1,20 +1,54 @@
 """Every setting. `.env.example` and the reference page are generated from this model."""
 
 import re
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt, PositiveInt, SecretStr
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from dsh_lark.config import proxies, texts, values
 from dsh_lark.core.chat import Density, Streaming
-from dsh_lark.core.text import Locale, fold
+from dsh_lark.core.text import Locale, UserError, fold
 
 PREFIX = "DSH_LARK_"
 
 
-def _split(value: Any) -> Any:
-    return [item.strip() for item in re.split("[,，、]", value) if item.strip()] if isinstance(value, str) else value
+def _read_with(read: Callable[[str], object]) -> BeforeValidator:
+    """Reads typed text. A `UserError` becomes the cause of the field's error."""
+
+    def validate(value: Any) -> Any:
+        try:
+            return read(value) if isinstance(value, str) else value
+        except UserError as error:
+            raise ValueError(error.text) from None
+
+    return BeforeValidator(validate)
+
+
+def _ids(prefix: str, typed: str) -> list[str]:
+    for number, entry in enumerate(found := values.ids(typed), 1):
+        if not re.fullmatch(rf"{prefix}[\w-]+", entry, re.ASCII):
+            raise UserError(texts.NOT_AN_ID(number=number, prefix=prefix))
+    return found
+
+
+def _arguments(typed: str) -> list[str]:
+    return [item.strip() for item in re.split("[,，、]", typed) if item.strip()]
+
+
+def _program(typed: str) -> str:
+    return str(values.path(typed)) if typed.startswith(("~", "～", "$", "%")) else typed
+
+
+def _proxy(typed: str) -> str:
+    if fold(typed) in (proxies.OFF, "none", "no", "false", "direct", "0"):
+        return proxies.OFF
+    if typed and not proxies.proxy_url(typed):
+        raise UserError(texts.PROXY_FORMS)
+    return proxies.proxy_url(typed)
 
 
 def _url(value: str) -> str:
@@ -23,10 +57,13 @@ def _url(value: str) -> str:
     return value.rstrip("/")
 
 
-_Typed = BeforeValidator(lambda value: fold(value) if isinstance(value, str) else value)
-Ids = Annotated[tuple[str, ...], BeforeValidator(_split)]
-Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().resolve())]
-Folders = Annotated[tuple[Folder, ...], BeforeValidator(_split)]
+_Typed = _read_with(fold)
+People = Annotated[tuple[str, ...], _read_with(partial(_ids, "ou_"))]
+ChatIds = Annotated[tuple[str, ...], _read_with(partial(_ids, "oc_"))]
+Hosts = Annotated[tuple[str, ...], _read_with(values.words)]
+Arguments = Annotated[tuple[str, ...], _read_with(_arguments)]
+Folder = Annotated[Path, _read_with(values.path), AfterValidator(lambda path: path.expanduser().resolve())]
+Folders = Annotated[tuple[Folder, ...], _read_with(values.paths)]
 Url = Annotated[str, AfterValidator(_url)]
 Name = Annotated[str, Field(pattern=r"^\w[\w.-]{0,63}$")]
 Switch = Annotated[bool, _Typed]
@@ -56,10 +93,12 @@ class Settings(BaseSettings):
     tenant: Annotated[Tenant, _Typed] = _setting("feishu", "`feishu` or `lark`.")
     api_url: Url = _setting("", "The platform's address, for private deployments; by default the tenant's.")
     accounts_url: Url = _setting("", "Where `setup` registers an app; by default the tenant's.")
-    proxy: str = _setting("", "Proxy for HTTPS and the socket; `off` for none. By default the usual proxy variables.")
-    admins: Ids = _setting("", "Admins' `open_id`s, added to the stored list.")
-    allowed_users: Ids = _setting("", "Allowed users' `open_id`s, added to the stored list.")
-    allowed_chats: Ids = _setting("", "Chats whose members may use the bot there, added to the stored list.")
+    proxy: Annotated[str, _read_with(_proxy)] = _setting(
+        "", "Proxy for HTTPS and the socket; `off` for none. By default the usual proxy variables."
+    )
+    admins: People = _setting("", "Admins' `open_id`s, added to the stored list.")
+    allowed_users: People = _setting("", "Allowed users' `open_id`s, added to the stored list.")
+    allowed_chats: ChatIds = _setting("", "Chats whose members may use the bot there, added to the stored list.")
     access_default_deny: Switch = _setting(
         True, "With `false` and nobody listed, a stranger is told how to claim the bot. It never admits anyone."
     )
@@ -84,8 +123,8 @@ class Settings(BaseSettings):
     adapter: Annotated[Literal["sdk", "acp", "web", "headless"], _Typed] = _setting(
         "sdk", "`sdk`, `acp`, `web` or `headless`."
     )
-    dsh_command: str = _setting("", "Path of another dsh; by default the bundled one.")
-    dsh_args: Ids = _setting("", "Arguments that go before ours, comma-separated.")
+    dsh_command: Annotated[str, _read_with(_program)] = _setting("", "Path of another dsh; by default the bundled one.")
+    dsh_args: Arguments = _setting("", "Arguments that go before ours, comma-separated.")
     dsh_home: Folder | None = _setting(None, "dsh's own folder; by default `<home>/dsh`.")
     acp_command: str = _setting("", "Command line of any ACP agent, for the `acp` adapter.")
     web_url: Url = _setting("", "A running dsh web server to attach to; by default the `web` adapter launches one.")
@@ -93,7 +132,7 @@ class Settings(BaseSettings):
     provider: str = _setting("", "Model provider; by default dsh's.")
     model: str = _setting("", "Model; by default dsh's.")
     max_tokens: Positive | None = _setting(None, "Longest model reply, in tokens; by default dsh's.")
-    local_model_hosts: Ids = _setting(
+    local_model_hosts: Hosts = _setting(
         "", "Hosts that `/provider` may use although they are private or speak plain HTTP, such as `localhost:11434`."
     )
     monthly_quota: Count = _setting(

@@ -5,7 +5,7 @@ UNREADABLE = Text(
     "Cannot read {path}: {detail}. Correct the file, or move it away and run `dsh-lark setup` again.",
 )
 BAD_SETTING = Text(
-    "设置 {name} 无效：{detail}。请修正后重试。", "{name} is invalid: {detail}. Correct it and try again."
+    "设置 {name} 无效{where}：{detail}。请修正后重试。", "{name} is invalid{where}: {detail}. Correct it and try again."
 )
 NOT_SET_UP = Text(
     "还没有配置飞书应用。请运行 `dsh-lark setup`，或设置 DSH_LARK_APP_ID 和 DSH_LARK_APP_SECRET。",
@@ -60,3 +60,32 @@ NO_SUCH_PROFILE = Text(
     "{path} 的 activeProfile 是 {name}，但现有的配置只有：{known}。请改正它，或使用 --profile。",
     "The activeProfile in {path} is {name}, but its profiles are: {known}. Correct it, or use --profile.",
 )
+PROXY_FORMS = Text(
+    "应形如 http://127.0.0.1:7890 或 socks5://127.0.0.1:1080",
+    "it must look like http://127.0.0.1:7890 or socks5://127.0.0.1:1080",
+)
+BAD_PROXY = Text(
+    "{name} 不是可用的代理地址，应形如 http://127.0.0.1:7890 或 socks5://127.0.0.1:1080。请修正或取消它。",
+    "{name} is not a usable proxy address, such as http://127.0.0.1:7890 or socks5://127.0.0.1:1080. Correct it or "
+    "unset it.",
+)
+SOCKS_NOT_FOR_MODELS = Text(
+    "{name} 是 SOCKS 代理，dsh 不支持，模型请求会直连。如需代理，请把 HTTPS_PROXY 设为代理工具的 HTTP 端口。",
+    "{name} is a SOCKS proxy, which dsh cannot use, so model requests go direct. If they need a proxy, set "
+    "HTTPS_PROXY to your proxy tool's HTTP port.",
+)
+ON_LINE = Text("（{path} 第 {line} 行）", " (line {line} of {path})")
+IN_FILE = Text("（来自 {path}）", " (from {path})")
+BAD_LINE = Text(
+    "{path} 第 {line} 行无法读取：{detail}。请修正这一行。", "Cannot read line {line} of {path}: {detail}. Correct it."
+)
+NOT_NAME_AND_VALUE = Text("应写成 名称=值，引号要成对", "it is not NAME=value, or its quotes do not pair up")
+UNKNOWN_SETTING = Text("没有 {name} 这个设置，是不是 {meant}", "there is no setting {name}; {meant} may be meant")
+UNSET_VARIABLE = Text("变量 {name} 未设置", "the variable {name} is not set")
+CONTROL_CHARACTER = Text(
+    "值里有换行或制表符；请检查引号是否成对，Windows 路径请用单引号或不加引号",
+    "the value holds a line break or tab; check its quotes, and give a Windows path in single quotes or none",
+)
+NOT_AN_ID = Text("第 {number} 项不是以 {prefix} 开头的 ID", "entry {number} is not an id that starts with {prefix}")
+NO_SUCH_HOME = Text("无法识别路径开头的 ~，主目录请写成 ~/", "the ~ names no user; write ~/ for your home folder")
+RELATIVE_PATH = Text("请写完整路径，或以 ~/ 开头", "give the full path, or start it with ~/")

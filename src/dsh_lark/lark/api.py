@@ -18,6 +18,7 @@ from dsh_lark.core.platform import PlatformError
 from dsh_lark.core.redact import remember
 from dsh_lark.lark import errors
 from dsh_lark.lark.pacing import Pacer
+from dsh_lark.lark.proxied import Transport
 from dsh_lark.system.logs import log
 
 _ATTEMPTS = 8
@@ -58,10 +59,10 @@ class Api:
         self._token_lock = anyio.Lock()
         self.http = httpx.AsyncClient(
             base_url=settings.platform_url,
-            proxy=settings.proxy if settings.proxy not in ("", "off") else None,
-            trust_env=settings.proxy != "off",
             timeout=httpx.Timeout(15, connect=5, pool=60),
-            limits=httpx.Limits(max_connections=32, max_keepalive_connections=32, keepalive_expiry=300),
+            transport=Transport(
+                settings, httpx.Limits(max_connections=32, max_keepalive_connections=32, keepalive_expiry=300)
+            ),
         )
 
     async def call(

@@ -6,7 +6,7 @@ import random
 import time
 from collections import OrderedDict, deque
 from collections.abc import Callable, Coroutine
-from typing import Any, Literal, Protocol
+from typing import Any, Protocol
 from urllib.parse import parse_qs, urlsplit
 
 import anyio
@@ -21,6 +21,7 @@ from dsh_lark.core.text import Text
 from dsh_lark.lark import events
 from dsh_lark.lark.api import dumps
 from dsh_lark.lark.client import Lark
+from dsh_lark.lark.proxied import socket_proxy
 from dsh_lark.system.files import write_private
 from dsh_lark.system.logs import contained, log
 from dsh_lark.system.tasks import backoff
@@ -77,8 +78,7 @@ class Connection:
     async def _listen(self, receiver: Receiver, connected: OnConnected, tasks: TaskGroup) -> None:
         endpoint = await self._lark.api.socket_endpoint()
         self._configure(endpoint.get("ClientConfig") or {})
-        setting = self._settings.proxy
-        proxy: str | Literal[True] | None = None if setting == "off" else setting or True
+        proxy = socket_proxy(endpoint["URL"], self._settings)
         keepalive: Json = {"ping_interval": _SOCKET_PING, "ping_timeout": _SOCKET_PING}
         socket = connect(endpoint["URL"], proxy=proxy, close_timeout=1, max_size=2**23, **keepalive)
         async with socket as websocket, anyio.create_task_group() as pings:

@@ -1,8 +1,14 @@
 """Creating an app by QR code. Only `setup` imports this: lark-oapi costs two seconds and 170 MB."""
 
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 
+import anyio
+
+from dsh_lark.config.proxies import Proxy, proxy_for
 from dsh_lark.config.settings import Settings, Tenant
 from dsh_lark.core.text import UserError
 from dsh_lark.lark import permissions, texts
@@ -20,7 +26,7 @@ class Registered:
 
 def register(settings: Settings, show_link: Callable[[str], None]) -> Registered:
     """Creates an app. Blocks until somebody scans the QR code, or it expires."""
-    from lark_oapi.scene.registration import register_app
+    from lark_oapi.scene.registration import aregister_app
 
     addons = {
         # The preset would add some thirty scopes that we never use, access to documents among them.
@@ -29,17 +35,36 @@ def register(settings: Settings, show_link: Callable[[str], None]) -> Registered
         "events": {"items": {"tenant": list(permissions.EVENTS)}},
         "callbacks": {"items": [permissions.CARD_CALLBACK]},
     }
+    domain = settings.accounts_url or _ACCOUNTS[settings.tenant]
+    proxy = proxy_for(domain, settings.proxy)
+    flow = partial(
+        aregister_app,  # The blocking one has no SOCKS.
+        on_qr_code=lambda code: show_link(code["url"]),
+        source="dsh-lark",
+        domain=domain,
+        lark_domain=settings.accounts_url or _ACCOUNTS["lark"],
+        app_preset={"name": "dsh-lark"},
+        addons=addons,
+    )
     try:
-        result = register_app(
-            on_qr_code=lambda code: show_link(code["url"]),
-            source="dsh-lark",
-            domain=settings.accounts_url or _ACCOUNTS[settings.tenant],
-            lark_domain=settings.accounts_url or _ACCOUNTS["lark"],
-            app_preset={"name": "dsh-lark"},
-            addons=addons,
-        )
+        with _only(proxy):
+            result = anyio.run(flow)
     except Exception as error:  # The SDK lets its HTTP library's errors through.
-        raise UserError(texts.REGISTRATION_FAILED(detail=error)) from error
+        way = f" ({proxy.source})" if proxy else ""
+        raise UserError(texts.REGISTRATION_FAILED(detail=f"{str(error) or type(error).__name__}{way}")) from error
     scanner = result.get("user_info", {})
     tenant: Tenant = "lark" if scanner.get("tenant_brand", settings.tenant) == "lark" else "feishu"
     return Registered(result["client_id"], result["client_secret"], tenant, scanner.get("open_id", ""))
+
+
+@contextmanager
+def _only(proxy: Proxy | None) -> Iterator[None]:
+    """Leaves one proxy variable for the block, since the SDK makes its own client."""
+    before = {name: os.environ.pop(name) for name in list(os.environ) if name.lower().endswith("_proxy")}
+    name, value = ("all_proxy", proxy.url) if proxy else ("no_proxy", "*")
+    os.environ[name] = value
+    try:
+        yield
+    finally:
+        del os.environ[name]
+        os.environ.update(before)

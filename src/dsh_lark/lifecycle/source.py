@@ -6,11 +6,14 @@ from dataclasses import dataclass
 from importlib.metadata import distribution
 from pathlib import Path
 from urllib.parse import urlsplit
-from urllib.request import url2pathname, urlopen
+from urllib.request import url2pathname
 
+import httpx
 from packaging.version import Version
+from socksio import SOCKSError
 
 from dsh_lark import __version__
+from dsh_lark.config.proxies import proxy_for
 from dsh_lark.core.text import UserError
 from dsh_lark.lifecycle import texts
 from dsh_lark.system.programs import output_of
@@ -99,10 +102,17 @@ def _in_index(registry: str) -> Offer:
 
 def _versions(url: str, pattern: str) -> list[str]:
     try:
-        with urlopen(url, timeout=30) as page:
-            found = re.findall(pattern, page.read().decode(errors="replace"))
-    except (OSError, ValueError) as error:
+        found = re.findall(pattern, _read(url).decode(errors="replace"))
+    except (OSError, ValueError, httpx.HTTPError, httpx.InvalidURL, SOCKSError) as error:
         raise UserError(texts.SOURCE_UNREADABLE(source=url, detail=error)) from error
     if not found:
         raise UserError(texts.SOURCE_UNREADABLE(source=url, detail="it lists no release"))
     return sorted(found, key=Version)
+
+
+def _read(url: str) -> bytes:
+    if url.startswith("file:"):
+        return Path(url2pathname(urlsplit(url).path)).read_bytes()
+    proxy = proxy_for(url)
+    with httpx.Client(transport=httpx.HTTPTransport(proxy=proxy.url if proxy else None), timeout=30) as http:
+        return http.get(url, follow_redirects=True).raise_for_status().content
