@@ -13,6 +13,7 @@ from dsh_lark.core.chat import Json
 from dsh_lark.core.redact import one_line
 from dsh_lark.core.text import UserError, fold
 from dsh_lark.features.providers import texts
+from dsh_lark.features.providers.client import model_client
 
 _ENDPOINT = re.compile(r"(/(chat/completions|completions|responses|messages|models))?/*$")
 _PROBE_SECONDS = 30
@@ -71,7 +72,7 @@ async def try_route(protocol: str, base_url: str, model: str, key: str) -> None:
     try:
         with anyio.fail_after(_PROBE_SECONDS):
             async with (
-                await anyio.to_thread.run_sync(lambda: httpx.AsyncClient(timeout=None)) as http,
+                await anyio.to_thread.run_sync(model_client, address) as http,
                 http.stream("POST", address, headers=headers, json=body) as reply,
             ):
                 if reply.is_success and "text/event-stream" in reply.headers.get("content-type", ""):
