@@ -12,8 +12,11 @@ from dsh_lark.core.text import Locale, UserError
 from dsh_lark.system.startup import importing
 
 
-def with_settings(*overrides: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    """Adds `--home` and `--profile`, and passes the settings first. The options in `overrides` are settings too."""
+def with_settings(*overrides: str, or_saved: bool = False) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Adds `--home` and `--profile`, and passes the settings first. The options in `overrides` are settings too.
+
+    With `or_saved`, settings that cannot be read give way to the last good ones.
+    """
 
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
         @click.option("--home", metavar="DIR", help="Folder for configuration and state.  [default: ~/.dsh-lark]")
@@ -21,6 +24,7 @@ def with_settings(*overrides: str) -> Callable[[Callable[..., None]], Callable[.
         @wraps(command)
         def run(**options: Any) -> None:
             with importing():
+                from dsh_lark.config.fallback import load_or_saved, problem
                 from dsh_lark.config.load import load_settings
                 from dsh_lark.config.proxies import tidied
 
@@ -28,8 +32,10 @@ def with_settings(*overrides: str) -> Callable[[Callable[..., None]], Callable[.
             locale: Locale = "en"
             flags = {name: options.pop(name) for name in ("home", "profile", *overrides)}
             try:
-                settings = load_settings(**flags)
+                settings = (load_or_saved if or_saved else load_settings)(**flags)
                 locale = settings.language
+                if or_saved and (cause := problem(settings)):
+                    click.echo(redact(cause.render(locale)), err=True)
                 command(settings, **options)
             except* UserError as group:
                 raise failure(group, locale) from None

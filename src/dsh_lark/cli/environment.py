@@ -4,6 +4,7 @@ import json
 import os
 import re
 
+from dsh_lark.config.fallback import load_or_saved
 from dsh_lark.config.file import ConfigFile
 from dsh_lark.config.load import load_settings
 from dsh_lark.config.secrets import Secrets
@@ -44,11 +45,11 @@ def forget(settings: Settings) -> None:
     (settings.state_dir / "service.json").unlink(missing_ok=True)
 
 
-def adopt(settings: Settings) -> Settings:
+def adopt(settings: Settings, *, or_saved: bool = False) -> Settings:
     """Makes the service's environment ours, if there is one, and returns the settings that it gives."""
     if not (kept := read_note(settings.state_dir / "service.json")):
         return settings
     for name in list(filter(_MATTERS.fullmatch, os.environ)):
         del os.environ[name]
     os.environ.update(kept)
-    return load_settings(home=settings.home, profile=settings.profile)
+    return (load_or_saved if or_saved else load_settings)(home=settings.home, profile=settings.profile)

@@ -1,6 +1,7 @@
 import os
 import sys
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING
 
 import click
@@ -13,16 +14,19 @@ if TYPE_CHECKING:
     from dsh_lark.config.settings import Settings
 
 
-def run_options(command: Callable[..., None]) -> Callable[..., None]:
+def run_options(command: Callable[..., None], *, or_saved: bool = False) -> Callable[..., None]:
     """What `run` and `guardian run` share."""
     for option in (
-        with_settings("workspace", "adapter"),
+        with_settings("workspace", "adapter", or_saved=or_saved),
         click.option("--background", is_flag=True, hidden=True),
         click.option("--adapter", metavar="NAME", help="sdk, acp, web or headless."),
         click.option("--workspace", metavar="DIR", help="The folder that a chat starts in."),
     ):
         command = option(command)
     return command
+
+
+guardian_options = partial(run_options, or_saved=True)
 
 
 def guard(settings: "Settings", *, background: bool = False) -> None:

@@ -3,23 +3,25 @@
 from itertools import product
 from typing import Literal
 
-from dsh_lark.config import texts, values
+from dsh_lark.config import last_good, texts, values
 from dsh_lark.config.file import ConfigFile
 from dsh_lark.config.settings import Settings
 from dsh_lark.core.chat import AccessLevel, Json, Person
 from dsh_lark.core.text import UserError
 
 ListName = Literal["admins", "allowed_users", "allowed_chats"]
-_STORED_AS: dict[ListName, str] = {"admins": "admins", "allowed_users": "allowedUsers", "allowed_chats": "allowedChats"}
+Lists = dict[ListName, list[str]]
+LISTS: dict[ListName, str] = {"admins": "admins", "allowed_users": "allowedUsers", "allowed_chats": "allowedChats"}
+"""Each list's key in `config.json`."""
 
 
 class Access:
     """The lists in `config.json`, plus those in the settings. `add` and `remove` block."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, stored: Lists | None = None) -> None:
         self._settings = settings
         self._config = ConfigFile(settings.home)
-        self.lists = self._merge(self._config.profile(settings.profile)["access"])
+        self._adopt(stored_lists(settings) if stored is None else stored)
 
     @property
     def operators(self) -> list[str]:
@@ -37,29 +39,47 @@ class Access:
 
     def add(self, name: ListName, *ids: str) -> None:
         with self._config.edit(self._settings.profile) as profile:
-            stored = profile["access"]
-            stored[_STORED_AS[name]] = list(dict.fromkeys([*self._listed(stored, name), *ids]))
-        self.lists = self._merge(stored)
+            stored = _read(self._config, profile)
+            profile["access"][LISTS[name]] = stored[name] = list(dict.fromkeys([*stored[name], *ids]))
+        self._adopt(stored)
+        self.keep()
 
     def remove(self, *ids: str) -> None:
         """Takes people or chats off every list: all of them, or none."""
-        for name, entry in product(_STORED_AS, ids):
+        for name, entry in product(LISTS, ids):
             if entry in getattr(self._settings, name):
                 raise UserError(texts.LISTED_IN_SETTINGS(id=entry, name=name.upper()))
         with self._config.edit(self._settings.profile) as profile:
-            stored = profile["access"]
+            stored = _read(self._config, profile)
             if (admins := self._merge(stored)["admins"]) and admins <= set(ids):
                 raise UserError(texts.LAST_ADMIN)
-            for name, key in _STORED_AS.items():
-                stored[key] = [kept for kept in self._listed(stored, name) if kept not in ids]
-        self.lists = self._merge(stored)
+            for name, key in LISTS.items():
+                profile["access"][key] = stored[name] = [kept for kept in stored[name] if kept not in ids]
+        self._adopt(stored)
+        self.keep()
 
-    def _merge(self, stored: Json) -> dict[ListName, frozenset[str]]:
-        return {name: frozenset((*self._listed(stored, name), *getattr(self._settings, name))) for name in _STORED_AS}
+    def keep(self) -> None:
+        """Copies the lists for the guardian, in case their files break."""
+        given = {name: list(getattr(self._settings, name)) for name in LISTS}
+        last_good.write(self._settings.state_dir, "access", {"stored": self._stored, "given": given})
 
-    def _listed(self, stored: Json, name: ListName) -> list[str]:
-        listed = stored.get(_STORED_AS[name]) or []
+    def _adopt(self, stored: Lists) -> None:
+        self._stored, self.lists = stored, self._merge(stored)
+
+    def _merge(self, stored: Lists) -> dict[ListName, frozenset[str]]:
+        return {name: frozenset((*stored.get(name, ()), *getattr(self._settings, name))) for name in LISTS}
+
+
+def stored_lists(settings: Settings) -> Lists:
+    config = ConfigFile(settings.home)
+    return _read(config, config.profile(settings.profile))
+
+
+def _read(config: ConfigFile, profile: Json) -> Lists:
+    lists: Lists = {}
+    for name, key in LISTS.items():
+        listed = profile["access"].get(key) or []
         if not isinstance(listed, list) or not all(isinstance(entry, str) for entry in listed):
-            detail = f'"{_STORED_AS[name]}" must be a list of ids'
-            raise UserError(texts.UNREADABLE(path=self._config.path, detail=detail))
-        return [one for entry in listed for one in values.ids(entry)]
+            raise UserError(texts.UNREADABLE(path=config.path, detail=f'"{key}" must be a list of ids'))
+        lists[name] = [one for entry in listed for one in values.ids(entry)]
+    return lists

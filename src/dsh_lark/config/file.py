@@ -52,7 +52,7 @@ class ConfigFile:
         self.path = home / "config.json"
 
     def active_profile(self) -> str:
-        document = read_json(self.path)
+        document = self._read()
         named, known = str(document.get("activeProfile") or "").strip(), self._section(document, "profiles")
         if not named or not known or named in known:
             return named or "default"
@@ -62,14 +62,21 @@ class ConfigFile:
 
     def profile(self, name: str) -> Json:
         """The profile, with each of its sections present."""
-        return self._profile(read_json(self.path), name)
+        return self._profile(self._read(), name)
 
     @contextmanager
     def edit(self, name: str) -> Iterator[Json]:
+        self._read()
         with edit_json(self.path) as document:
             document.setdefault("schemaVersion", 1)
             document.setdefault("activeProfile", name)
             yield self._profile(document, name)
+
+    def _read(self) -> Json:
+        """An empty file was cut short, and must not pass for one that lists nobody."""
+        if not (document := read_json(self.path)) and self.path.exists() and not read_text(self.path).strip():
+            raise UserError(texts.UNREADABLE(path=self.path, detail="it is empty"))
+        return document
 
     def _profile(self, document: Json, name: str) -> Json:
         profile = self._section(self._section(document, "profiles"), name)

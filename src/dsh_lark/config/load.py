@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from dsh_lark.config import proxies, texts
+from dsh_lark.config import last_good, proxies, texts
 from dsh_lark.config.dotenv import parse_dotenv
 from dsh_lark.config.file import ConfigFile
 from dsh_lark.config.secrets import APP_SECRET, Secrets
@@ -44,7 +44,14 @@ def agent_environment(settings: Settings) -> dict[str, str]:
     """Stored keys over our environment over `<home>/.env`, without our own settings. It may block on the keyring."""
     secrets = Secrets(settings)
     keys = {name: secrets.get(name) for name in secrets.names() if name.isupper()}
-    layers = (read_dotenv(settings.home), os.environ, keys)
+    written: dict[str, str] | None
+    try:
+        written = read_dotenv(settings.home)
+    except UserError:
+        # All or nothing: a key without its address would be sent to the wrong service.
+        if (written := last_good.read(settings.state_dir, "dotenv").get("values")) is None:
+            raise
+    layers = (written, os.environ, keys)
     merged = {name: value for layer in layers for name, value in layer.items() if value}
     merged |= proxies.tidied(merged)
     for name, value in merged.items():

@@ -8,6 +8,7 @@ import anyio
 from anyio.abc import TaskGroup
 
 from dsh_lark.cards import kit
+from dsh_lark.config import fallback
 from dsh_lark.core.chat import AccessLevel, Address, Card, Click, Message, Person, Recall, Reply
 from dsh_lark.core.text import Text, UserError, fold, split_command
 from dsh_lark.guardian import texts
@@ -79,6 +80,8 @@ class TakeoverReceiver:
     def report(self, *, with_log: bool) -> Card:
         body = [kit.markdown(texts.CAUSES[self._cause])]
         if with_log:
+            if cause := fallback.problem(self._settings):
+                body.append(kit.markdown(texts.BAD_CONFIGURATION(cause=cause)))
             body.append(kit.panel(texts.LOG_END, kit.code_block(self._log_end), expanded=True))
         leave = kit.button(texts.RELAUNCH, "/safemode exit")
         if self.requested_mode == "safe" and self._safe:

@@ -4,7 +4,9 @@ from functools import partial
 
 import anyio
 
+from dsh_lark.config import fallback
 from dsh_lark.core.chat import Address, Json, Scope
+from dsh_lark.core.platform import PlatformError
 from dsh_lark.core.text import clip
 from dsh_lark.guardian import texts
 from dsh_lark.guardian.credentials import CredentialCache, Outage
@@ -14,6 +16,7 @@ from dsh_lark.lark.client import Lark
 from dsh_lark.lark.connection import Connection
 from dsh_lark.lifecycle.locks import connection_lock
 from dsh_lark.lifecycle.presence import Presence, RequestedMode
+from dsh_lark.run.open_cards import OpenCards
 from dsh_lark.system.logs import contained
 from dsh_lark.system.processes import reap
 
@@ -41,7 +44,7 @@ class Takeover:
         with self._scope:
             while True:
                 with contained("takeover_failed"):
-                    await self._hold()
+                    await self._hold_with_what_works()
                 self._invited = self._receiver = None
                 await anyio.sleep(_RETRY_SECONDS)
         self._closed.set()
@@ -54,12 +57,25 @@ class Takeover:
         self._scope.cancel()
         await self._closed.wait()
 
+    async def _hold_with_what_works(self) -> None:
+        """A mistyped app id, secret or tenant reads well, and only the platform finds it wrong."""
+        try:
+            await self._hold()
+        except* PlatformError:
+            tried = self._credentials.settings
+            saved = await anyio.to_thread.run_sync(fallback.saved_settings, tried.home, tried.profile)
+            if not saved or saved == tried:
+                raise
+            self._credentials.settings = saved
+            await self._hold()
+
     async def _hold(self) -> None:
         settings = self._credentials.settings
         lark = Lark(settings, await anyio.to_thread.run_sync(self._credentials.secret, abandon_on_cancel=True))
         with connection_lock(settings.lock_file):
             await reap(str(settings.state_dir))  # The dead daemon's agents would work on with nobody watching.
             async with lark.api.http, anyio.create_task_group() as tasks:
+                await tasks.start(OpenCards(settings.state_dir).recover, lark)
                 receiver = self._receiver = TakeoverReceiver(self._credentials, lark, self._cause, self._log_end, tasks)
                 await Connection(lark, settings).serve(receiver, partial(self._connected, receiver, lark))
 

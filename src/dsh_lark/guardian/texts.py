@@ -8,6 +8,10 @@ CAUSES = {
     "crash_loop": Text("机器人启动后反复崩溃。", "The bot keeps crashing soon after it starts."),
     "hung": Text("机器人反复失去响应。", "The bot keeps hanging."),
 }
+BAD_CONFIGURATION = Text(
+    "{cause}\n\n在修好之前，守护进程使用上一次可用的配置。",
+    "{cause}\n\nUntil then, the guardian uses the last configuration that worked.",
+)
 LOG_END = Text("日志末尾", "The end of the log")
 WHAT_NEXT = Text(
     "守护进程会继续尝试重启。发送 `/safemode` 让智能体来排查，或发送 `/safemode exit` 立即重试。",

@@ -78,3 +78,8 @@ WHICH_PROMPT = Text(
     "有多张卡片在等待回应。请点按钮，或引用对应的卡片再回复。",
     "More than one card is waiting. Use its buttons, or quote the card that you mean.",
 )
+SAFE_MODE_KILLED = Text(
+    "守护进程意外退出，安全模式的任务已中断，可能只完成了一部分。如需继续，请再次发送 /safemode。",
+    "The guardian ended unexpectedly, so this safe-mode task was cut short and may be partly done. Send /safemode "
+    "again to go on.",
+)

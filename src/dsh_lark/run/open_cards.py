@@ -1,0 +1,81 @@
+"""Safe mode's unfinished cards. They are noted in files, so that whoever connects after a crash can close them."""
+
+import hashlib
+import json
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+from typing import Literal
+
+import anyio
+from anyio.abc import TaskStatus
+
+from dsh_lark.cards import prompts
+from dsh_lark.cards import run as cards
+from dsh_lark.core.chat import Scope
+from dsh_lark.core.events import Ended
+from dsh_lark.core.platform import Platform, PlatformError
+from dsh_lark.core.state import RunState
+from dsh_lark.run import texts
+from dsh_lark.run.run import Journal, Run
+from dsh_lark.system.files import write_private
+from dsh_lark.system.logs import contained
+from dsh_lark.system.processes import reap
+from dsh_lark.system.tasks import backoff
+
+
+class OpenCards:
+    def __init__(self, state_dir: Path) -> None:
+        self._safe = state_dir / "safe"
+        self._folder = self._safe / "open-cards"
+
+    async def opened(self, key: str, kind: Literal["run", "prompt"], scope: Scope, card_id: str) -> None:
+        note = json.dumps({"kind": kind, "scope": scope.key, "id": card_id})
+        with contained("open_card_not_noted"):  # Safe mode must work on a full disk.
+            await anyio.to_thread.run_sync(lambda: write_private(self._path(key), note, durable=False))
+
+    async def closed(self, key: str) -> None:
+        with suppress(OSError):
+            await anyio.Path(self._path(key)).unlink()
+
+    async def recover(self, platform: Platform, task_status: TaskStatus[None] = anyio.TASK_STATUS_IGNORED) -> None:
+        """Ends a killed safe mode's agents and closes its cards. A new safe mode may begin once this has started."""
+        if left := [path async for path in anyio.Path(self._folder).glob("*.json")]:
+            await reap(str(self._safe))
+        task_status.started()
+        for path in left:
+            with contained("open_card_not_closed"):
+                for failures in count(1):
+                    if await _close(platform, await path.read_bytes()):
+                        break
+                    await anyio.sleep(backoff(failures, 2, 600))
+            with suppress(OSError):
+                await path.unlink()
+
+    def _path(self, key: str) -> Path:
+        return self._folder / f"{hashlib.sha256(key.encode()).hexdigest()[:24]}.json"
+
+
+@dataclass(frozen=True, slots=True)
+class OpenCardJournal(Journal):
+    cards: OpenCards
+    run: Run
+
+    async def card_opened(self, card_id: str) -> None:
+        await self.cards.opened(self.run.key, "run", self.run.to.scope, card_id)
+
+
+async def _close(platform: Platform, content: bytes) -> bool:
+    """False if it is worth another try."""
+    note = json.loads(content)
+    scope = Scope.parse(note["scope"])
+    try:
+        if note["kind"] == "prompt":
+            await platform.patch_card(scope, note["id"], prompts.expired())
+        else:
+            ended = cards.finished(RunState(end=Ended("interrupted", texts.SAFE_MODE_KILLED)), cards.View(""), "")
+            await (await platform.live_card(scope, note["id"])).replace(ended, insist=True)
+    except PlatformError as error:
+        return not error.may_pass
+    return True
