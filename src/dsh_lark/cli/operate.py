@@ -8,7 +8,7 @@ import click
 
 from dsh_lark.cli import texts
 from dsh_lark.cli.common import with_settings
-from dsh_lark.cli.run import guard, run_options
+from dsh_lark.cli.run import guard, guardian_options
 from dsh_lark.core.text import UserError
 
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ def guardian() -> None:
 
 @guardian.command("run")
 @click.option("--service", is_flag=True, help="Use the variables that `guardian install` kept.")
-@run_options
+@guardian_options
 def guardian_run(settings: "Settings", service: bool, background: bool) -> None:
     """Run the guardian, and through it the bot, in the foreground."""
     from dsh_lark.cli import environment
@@ -51,7 +51,7 @@ def guardian_run(settings: "Settings", service: bool, background: bool) -> None:
     from dsh_lark.lifecycle.presence import disown
 
     disown()
-    settings = environment.adopt(settings) if service else _guarded(settings)
+    settings = environment.adopt(settings, or_saved=True) if service else _guarded(settings)
     if settings.disabled or settings.guardian_disabled:
         click.echo((texts.DISABLED if settings.disabled else texts.GUARDIAN_DISABLED).render(settings.language))
     elif not settings.app_id:
@@ -79,7 +79,7 @@ def uninstall(settings: "Settings", dry_run: bool) -> None:
 
 @guardian.command("status")
 @_as_json
-@with_settings()
+@with_settings(or_saved=True)
 def guardian_status(settings: "Settings", as_json: bool) -> None:
     """Show the state. The exit code is 3 unless the guardian is running."""
     sys.exit(0 if _show_status(_guarded(settings), as_json)["guardian"]["pid"] else _NOT_RUNNING)
@@ -87,7 +87,7 @@ def guardian_status(settings: "Settings", as_json: bool) -> None:
 
 @click.command()
 @_as_json
-@with_settings()
+@with_settings(or_saved=True)
 def status(settings: "Settings", as_json: bool) -> None:
     """Show the state. The exit code is 3 unless the bot is connected."""
     sys.exit(0 if _show_status(settings, as_json)["daemon"]["state"] == "connected" else _NOT_RUNNING)
@@ -113,7 +113,7 @@ def start(settings: "Settings") -> None:
 
 
 @click.command()
-@with_settings()
+@with_settings(or_saved=True)
 def stop(settings: "Settings") -> None:
     """Stop the bot. The guardian leaves it stopped, also after a reboot."""
     _control(settings).stop()
@@ -130,7 +130,7 @@ def restart(settings: "Settings") -> None:
 @click.option("-n", "--lines", type=click.IntRange(1), default=50, show_default=True, help="How many lines.")
 @click.option("-f", "--follow", is_flag=True, help="Keep printing new lines.")
 @click.option("--guardian", "of_guardian", is_flag=True, help="The guardian's log instead.")
-@with_settings()
+@with_settings(or_saved=True)
 def logs(settings: "Settings", lines: int, follow: bool, of_guardian: bool) -> None:
     """Print the end of the log."""
     from dsh_lark.lifecycle.presence import Part, Presence

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import anyio
 
 from dsh_lark.agents import launch_for
-from dsh_lark.config.access import Access
+from dsh_lark.config.fallback import standing_access
 from dsh_lark.config.load import app_secret
 from dsh_lark.config.providers import BUILT_IN, Catalogue, ProviderFile, key_variable
 from dsh_lark.config.secrets import APP_SECRET, MODEL_KEY, Secrets
@@ -28,7 +28,7 @@ class Outage:
 class CredentialCache:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self.access = Access(settings)
+        self.access = standing_access(settings)
         self._launch: Launch | None = None
         self._known: dict[str, str] = {}
         self._locked: set[str] = set()
@@ -61,7 +61,7 @@ class CredentialCache:
 
     def _read(self) -> None:
         with contained("access_not_read"):
-            self.access = Access(self.settings)
+            self.access = standing_access(self.settings)
         with contained("secrets_not_read"):
             secrets = Secrets(self.settings)
             names = secrets.names()

@@ -30,8 +30,9 @@ from dsh_lark.lifecycle.presence import PROGRAM
 from dsh_lark.run.broker import Broker
 from dsh_lark.run.conversation import Conversation, Runtime
 from dsh_lark.run.guard import Rights
+from dsh_lark.run.open_cards import OpenCardJournal, OpenCards
 from dsh_lark.run.policy import confinement_for
-from dsh_lark.run.run import Journal, Run
+from dsh_lark.run.run import Run
 from dsh_lark.system.files import private_dir
 from dsh_lark.system.logs import contained, explain, log
 from dsh_lark.system.processes import reap, spawn
@@ -52,11 +53,14 @@ would end this conversation: when the repair is done, tell the user to send /saf
 class _LogRecords:
     """Implements `Records` without the database."""
 
+    def __init__(self, cards: OpenCards) -> None:
+        self._cards = cards
+
     async def prompt_opened(self, scope: Scope, message_id: str) -> None:
-        pass
+        await self._cards.opened(message_id, "prompt", scope, message_id)
 
     async def prompt_closed(self, message_id: str) -> None:
-        pass
+        await self._cards.closed(message_id)
 
     async def record(self, decision: Decision) -> None:
         log.info("decision", verdict=decision.verdict, decider=decision.decider, subject=decision.subject)
@@ -66,7 +70,8 @@ class SafeMode:
     def __init__(self, credentials: CredentialCache, lark: Lark, tasks: TaskGroup) -> None:
         self.status: Text = texts.BOOTING
         self.has_failed = False
-        self.broker = Broker(lark, _LogRecords(), tasks)
+        self._cards = OpenCards(credentials.settings.state_dir)
+        self.broker = Broker(lark, _LogRecords(self._cards), tasks)
         self._credentials, self._lark, self._tasks = credentials, lark, tasks
         self._settings = credentials.settings
         self._folder = self._settings.state_dir / "safe"
@@ -198,8 +203,9 @@ class SafeMode:
 
         async def perform() -> None:
             with contained("safe_turn_failed"):
-                async with conversation.shown(run, Journal()):
+                async with conversation.shown(run, OpenCardJournal(self._cards, run)):
                     await conversation.drive(run, partial(self._prompt, conversation, text))
+                await self._cards.closed(run.key)
             self._runs.discard(run)
             self._changed.notify()
 
