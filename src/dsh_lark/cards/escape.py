@@ -40,6 +40,10 @@ def code(text: str) -> str:
 
 
 def quote(value: str, spec: str) -> str:
+    """A spec such as `@1700000000000,date_num,time` is a time in milliseconds, and the platform's formats for it."""
+    if spec.startswith("@"):
+        at, *formats = spec[1:].split(",")
+        return " ".join(f"<local_datetime millisecond='{at}' format_type='{one}'></local_datetime>" for one in formats)
     return code(value) if spec == "code" else literal(value)
 
 

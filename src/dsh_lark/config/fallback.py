@@ -42,7 +42,8 @@ def keep(settings: Settings) -> None:
 def saved_settings(home: str | Path | None, profile: str | None) -> Settings | None:
     """With no profile named, there must be only one that has connected."""
     with suppress(UserError, ValidationError):
-        folder = _Saved(home=home or os.environ.get(f"{PREFIX}HOME") or Settings.model_fields["home"].default).home
+        typed = home or os.environ.get(f"{PREFIX}HOME") or Settings.model_fields["home"].default
+        folder = values.path(str(typed)).resolve()
         named = profile or os.environ.get(f"{PREFIX}PROFILE")
         states = [state for state in folder.glob("state/*") if named in (None, "", state.name)]
         if len(found := [saved for state in states if (saved := last_good.read(state, "settings"))]) == 1:

@@ -104,6 +104,8 @@ def _validate(values: dict[str, Any], origins: Mapping[str, Text] = {}) -> Setti
         first = error.errors()[0]
         field, cause = str(first["loc"][0]), first.get("ctx", {}).get("error")
         detail = cause.args[0] if isinstance(cause, ValueError) else first["msg"]
+        if isinstance(cause, UnicodeError):
+            detail = texts.NOT_IN_LOCALE
         raise UserError(texts.BAD_SETTING(name=_variable(field), where=origins.get(field, ""), detail=detail)) from None
 
 

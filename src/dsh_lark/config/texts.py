@@ -89,3 +89,7 @@ CONTROL_CHARACTER = Text(
 NOT_AN_ID = Text("第 {number} 项不是以 {prefix} 开头的 ID", "entry {number} is not an id that starts with {prefix}")
 NO_SUCH_HOME = Text("无法识别路径开头的 ~，主目录请写成 ~/", "the ~ names no user; write ~/ for your home folder")
 RELATIVE_PATH = Text("请写完整路径，或以 ~/ 开头", "give the full path, or start it with ~/")
+NOT_IN_LOCALE = Text(
+    "系统的区域设置无法表示这个路径，请设置 LANG=C.UTF-8",
+    "the system's locale cannot spell this path; set LANG=C.UTF-8",
+)

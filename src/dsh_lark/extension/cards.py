@@ -1,7 +1,7 @@
 """Card pieces that several commands share."""
 
-import time
 from collections.abc import Callable
+from datetime import datetime
 
 from dsh_lark.cards import kit
 from dsh_lark.core.chat import Card, Json
@@ -27,5 +27,8 @@ async def post_with_people(call: Call, draw: Callable[[ShowPerson], Card]) -> No
         await call.post(draw(lambda open_id: kit.note(verbatim(open_id))))
 
 
-def moment(timestamp: float) -> str:
-    return time.strftime("%m-%d %H:%M", time.localtime(timestamp))
+def moment(timestamp: float, *, clock_only: bool = False) -> Text:
+    """In a card's Markdown, each reader's device shows it in its own zone. In plain text it names the machine's."""
+    formats = "time_sec" if clock_only else "date_num,time"
+    template = f"{{plain:@{int(timestamp * 1000)},{formats}}}"
+    return Text(template, template)(plain=f"{datetime.fromtimestamp(timestamp).astimezone():%Y-%m-%d %H:%M UTC%z}")

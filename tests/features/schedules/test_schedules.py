@@ -89,3 +89,18 @@ async def test_only_an_admins_direct_chat_lists_the_schedules_of_other_chats(sch
 )
 async def test_a_mistake_is_explained(commands, line, refusal):
     assert refusal in await commands.send(line)
+
+
+async def test_schedules_in_the_wrong_workspace_say_so_once_and_still_fit_their_list(commands, monkeypatch):
+    told, daemon = [], commands.daemon
+    for _ in range(20):
+        await commands.send(f"/cron add @hourly {'汇总*' * 20}", scope=GROUP)
+    await daemon.store.scopes.change(GROUP, workspace=str(commands.workspace / "elsewhere"))
+    scheduler = next(one for one in daemon.catalogue.features if one.title.en == "Schedules").tasks[0].__self__
+    monkeypatch.setattr(type(scheduler), "_tell", lambda _self, schedule, _text: told.append(schedule.number))
+    for _ in range(3):
+        for schedule in await scheduler.schedules.all():
+            await scheduler.schedules.move(schedule, 1)
+        await scheduler._run_due()
+    assert told == list(range(1, 21))
+    assert "the workspace here has changed" in await commands.send("/cron list", scope=GROUP)

@@ -10,17 +10,17 @@ import anyio
 from dsh_lark.config.settings import Settings
 from dsh_lark.core.chat import Scope
 from dsh_lark.core.text import UserError
-from dsh_lark.extension import Turn
+from dsh_lark.extension import Turn, zones
 from dsh_lark.features.archives import texts
 from dsh_lark.features.archives.folder import Archive, ArchiveFolder
-from dsh_lark.store import Job, Ledger, ScopeSettings
+from dsh_lark.store import Facts, Job, Ledger, ScopeSettings
 from dsh_lark.system.logs import contained
 from dsh_lark.system.tasks import Background
 
 
 class Archiver:
-    def __init__(self, settings: Settings, ledger: Ledger, background: Background) -> None:
-        self.settings, self.ledger, self.background = settings, ledger, background
+    def __init__(self, settings: Settings, ledger: Ledger, facts: Facts, background: Background) -> None:
+        self.settings, self.ledger, self.facts, self.background = settings, ledger, facts, background
         self._root = settings.state_dir / "archives"
         self._writing = anyio.Lock()
 
@@ -71,4 +71,5 @@ class Archiver:
 
     async def _add(self, scope: Scope, note: str, turns: Sequence[Job]) -> Archive:
         title = note or texts.ARCHIVE_TITLE(last=turns[-1].number).render(self.settings.language)
-        return await anyio.to_thread.run_sync(self.folder(scope).add, title, turns)
+        zone = zones.rules(await zones.zone_of(turns[-1].message.sender, self.facts, self.settings))
+        return await anyio.to_thread.run_sync(self.folder(scope).add, title, turns, zone)

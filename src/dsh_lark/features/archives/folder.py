@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, timedelta, tzinfo
 from pathlib import Path
 
 from dsh_lark.core.chat import Json
@@ -48,10 +48,10 @@ class ArchiveFolder:
         """Oldest first."""
         return [Archive(path) for path in sorted(self.folder.glob("*.md")) if re.fullmatch(r"\d{8}-\d{6}", path.stem)]
 
-    def add(self, title: str, turns: Sequence[Job]) -> Archive:
+    def add(self, title: str, turns: Sequence[Job], zone: tzinfo | None = None) -> Archive:
         after = [archive.made_at + timedelta(seconds=1) for archive in self.archives()[-1:]]
         archive = Archive(self.folder / f"{max([datetime.now(UTC), *after]):{_STAMP}}.md")
-        said = [message for turn in turns for message in _messages(turn)]
+        said = [message for turn in turns for message in _messages(turn, zone)]
         write_private(archive.files[1], "".join(json.dumps(message, ensure_ascii=False) + "\n" for message in said))
         sections = (f"## {item.get('sender', item['role'])} · {item['time']}\n\n{item['text']}\n" for item in said)
         write_private(archive.markdown, "\n".join([f"# {' '.join(redact(title).split())}\n", *sections]))
@@ -90,9 +90,9 @@ class ArchiveFolder:
             git("gc", "--quiet", "--prune=now")
 
 
-def _messages(turn: Job) -> Iterator[Json]:
+def _messages(turn: Job, zone: tzinfo | None) -> Iterator[Json]:
     message = turn.message
-    shared = {"turn": turn.number, "time": datetime.fromtimestamp(int(message.created_at)).astimezone().isoformat()}
+    shared = {"turn": turn.number, "time": datetime.fromtimestamp(int(message.created_at)).astimezone(zone).isoformat()}
     text = redact(message.text) or turn.label
     yield {**shared, "role": "user", "sender": message.sender, "text": text, "outcome": turn.outcome}
     if turn.answer:

@@ -8,8 +8,9 @@ import anyio
 from dsh_lark.cards import kit
 from dsh_lark.core.redact import one_line
 from dsh_lark.core.text import Text, UserError, fold, split_command
-from dsh_lark.extension import USER, Call, Command, Feature, Reply
+from dsh_lark.extension import USER, Call, Command, Feature, Reply, zones
 from dsh_lark.extension.arguments import suggestion, unquote
+from dsh_lark.extension.cards import moment
 from dsh_lark.features.schedules import texts, timetable
 from dsh_lark.features.schedules.scheduler import LOWEST_LEVEL, Scheduler
 from dsh_lark.features.schedules.store import Schedule
@@ -52,12 +53,16 @@ class Schedules:
         return texts.ADDED(number=number, expression=expression, next=_next(new))
 
     async def list_schedules(self, call: Call) -> Reply:
-        elements = []
-        for item in (await self._here(call))[:_PER_CHAT]:
-            prompt = one_line(item.prompt, 50)
-            line = texts.LINE(number=item.number, expression=item.expression, next=_next(item), text=prompt)
+        elements, items = [], (await self._here(call))[:_PER_CHAT]
+        skipped = {item.number: reason for item in items if (reason := self.scheduler.skipped.get(item.number))}
+        for item in items:
+            prompt, zone = one_line(item.prompt, 50), zones.label(item.zone)
+            line = texts.LINE(number=item.number, text=prompt, expression=item.expression, zone=zone)
+            due = texts.PAUSED if item.due_at is None else texts.NEXT(time=moment(item.due_at))
             label, verb = (texts.RESUME, "resume") if item.due_at is None else (texts.PAUSE, "pause")
-            elements += [kit.markdown(line), kit.button(label, f"/cron {verb} {item.number}")]
+            elements += [kit.markdown(line), kit.note(due), kit.button(label, f"/cron {verb} {item.number}")]
+        shown, more = kit.first([texts.WAS_SKIPPED(number=number, reason=why) for number, why in skipped.items()], 3)
+        elements += map(kit.markdown, [*shown, *more])
         if not elements:
             return texts.NO_SCHEDULES
         return kit.card(*elements, kit.note(texts.LIST_HINT), title=texts.SECTION)
@@ -78,14 +83,12 @@ class Schedules:
     async def remove(self, call: Call) -> Reply:
         async with self.scheduler.editing() as schedules:
             await schedules.remove(item := await self._own(call))
+            self.scheduler.skipped.pop(item.number, None)
         return texts.REMOVED(number=item.number)
 
     async def set_zone(self, call: Call) -> Reply:
-        if typed := fold(call.args[0][:100]).replace(" ", "_"):
-            known = await anyio.to_thread.run_sync(timetable.zones)
-            if not (zone := known.get(typed)):
-                raise UserError(texts.NO_SUCH_ZONE(hint=suggestion(typed, known)))
-            await self.facts.set(f"zone:{call.person.id}", zone)
+        if typed := unquote(call.args[0][:100]):
+            await zones.choose_zone(call.person.id, self.facts, zone := await _read_zone(typed))
             async with self.scheduler.editing() as schedules:
                 for item in await schedules.all():
                     if item.creator == call.person.id:
@@ -94,9 +97,7 @@ class Schedules:
         return texts.ZONE(time=_shown(time.time(), await self._zone(call)))
 
     async def _zone(self, call: Call) -> str:
-        """A message does not carry its sender's zone. A machine on UTC says nothing of where a Feishu user is."""
-        in_china = call.settings.tenant == "feishu" and time.localtime().tm_zone == "UTC"
-        return await self.facts.get(f"zone:{call.person.id}") or ("Asia/Shanghai" if in_china else "")
+        return await zones.zone_of(call.person.id, self.facts, call.settings)
 
     async def _here(self, call: Call) -> list[Schedule]:
         """This chat's, and then the others for someone who oversees them."""
@@ -117,5 +118,11 @@ def _next(item: Schedule) -> Text:
 
 
 def _shown(timestamp: float, zone: str) -> str:
-    moment = timetable.local(timestamp, zone)
-    return f"{moment:%Y-%m-%d %H:%M} ({zone or f'UTC{moment.astimezone():%z}'})"
+    return f"{zones.local(timestamp, zone):%Y-%m-%d %H:%M} ({zones.label(zone)})"
+
+
+async def _read_zone(typed: str) -> str:
+    known, name = await anyio.to_thread.run_sync(zones.named_zones), fold(typed).replace(" ", "_")
+    if not (zone := zones.fixed_zone(typed) or known.get(name)):
+        raise UserError(texts.NO_SUCH_ZONE(hint=suggestion(name, known)))
+    return zone

@@ -36,6 +36,8 @@ class Scheduler:
     lark: Lark
     chats: Chats
     background: Background
+    skipped: dict[int | None, Text] = field(default_factory=dict)
+    """Why each schedule's last run was skipped, by number. The chat hears of a reason once."""
     _editing: anyio.Lock = field(default_factory=anyio.Lock)
     _changed: anyio.Event = field(default_factory=anyio.Event)
 
@@ -75,7 +77,11 @@ class Scheduler:
             try:
                 await self._start(schedule, f"{prefix}{schedule.due_at}")
             except UserError as error:
-                self._tell(schedule, texts.SKIPPED(number=schedule.number, reason=error.text))
+                if self.skipped.get(schedule.number) != error.text:
+                    self._tell(schedule, texts.SKIPPED(number=schedule.number, reason=error.text))
+                self.skipped[schedule.number] = error.text
+            else:
+                self.skipped.pop(schedule.number, None)
         await self.schedules.move(schedule, next_time(schedule.expression, schedule.zone, time.time()))
 
     async def _start(self, schedule: Schedule, key: str) -> None:

@@ -9,14 +9,15 @@ HELP_ADD = Text(
 HELP_PAUSE = Text("暂停定时任务", "pause a schedule")
 HELP_RESUME = Text("恢复定时任务", "resume a schedule")
 HELP_REMOVE = Text("删除定时任务", "remove a schedule")
-HELP_ZONE = Text("你的时区，如 `Asia/Shanghai`", "your time zone, such as `Europe/Berlin`")
+HELP_ZONE = Text("你的时区，如 `Asia/Shanghai` 或 `UTC+8`", "your time zone, such as `Europe/Berlin` or `UTC+8`")
 ADDED = Text(
     "已添加定时任务 {number}（{expression}），{next}。时区不对可用 /cron zone 修改。",
     "Schedule {number} is added ({expression}), {next}. If that is not your time zone, set it with /cron zone.",
 )
 NEXT = Text("下次 {time}", "next at {time}")
 PAUSED = Text("已暂停", "paused")
-LINE = Text("**{number}** {text}  \n{expression:code} · {next}", "**{number}** {text}  \n{expression:code} · {next}")
+LINE = Text("**{number}** {text}  \n{expression:code} · {zone}", "**{number}** {text}  \n{expression:code} · {zone}")
+WAS_SKIPPED = Text("定时任务 {number} 上次未运行：{reason}", "Schedule {number} did not run last time: {reason}")
 PAUSE = Text("暂停", "Pause")
 RESUME = Text("恢复", "Resume")
 LIST_HINT = Text(
@@ -30,10 +31,13 @@ NO_SCHEDULES = Text(
 WAS_PAUSED = Text("定时任务 {number} 已暂停。", "Schedule {number} is paused.")
 RESUMED = Text("定时任务 {number} 已恢复，{next}。", "Schedule {number} is resumed, {next}.")
 REMOVED = Text("定时任务 {number} 已删除。", "Schedule {number} is removed.")
-ZONE = Text("你的定时任务按这个时间运行：现在是 {time}。", "Your schedules follow this clock: it is now {time}.")
+ZONE = Text(
+    "你的定时任务、用量统计和归档按这个时区计时：现在是 {time}。",
+    "Your schedules, usage and archives follow this clock: it is now {time}.",
+)
 NO_SUCH_ZONE = Text(
-    "无法识别这个时区。请写地区/城市，如 Asia/Shanghai。{hint}",
-    "That is not a time zone. Give a region and city, such as Europe/Berlin.{hint}",
+    "无法识别这个时区。请写地区/城市或时差，如 Asia/Shanghai、UTC+8。{hint}",
+    "That is not a time zone. Give a region and city or an offset, such as Europe/Berlin or UTC+8.{hint}",
 )
 NEEDS_PROMPT = Text(
     "请在时间之后写上要做的事（最多 {limit} 个字符）。",
@@ -71,4 +75,7 @@ OTHER_WORKSPACE = Text(
     "It was added for {path}, and the workspace here has changed. Go back with /cd, or send /cron remove {number} "
     "and add it again.",
 )
-SKIPPED = Text("定时任务 {number} 本次未运行：{reason}", "Schedule {number} did not run this time: {reason}")
+SKIPPED = Text(
+    "定时任务 {number} 本次未运行：{reason}\n之后因同样原因跳过时不再提醒，可用 /cron list 查看。",
+    "Schedule {number} did not run this time: {reason}\nFurther skips for this reason show only in /cron list.",
+)

@@ -1,14 +1,13 @@
 """What a conversation has cost, and how full its context is."""
 
-import time
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import datetime, time, timedelta
 
 from dsh_lark.cards import kit
 from dsh_lark.core.agent import Capability
 from dsh_lark.core.chat import Json
 from dsh_lark.core.text import Text, UserError, join
-from dsh_lark.extension import USER, Call, Chats, Command, Feature, Reply, StatusLine
+from dsh_lark.extension import USER, Call, Chats, Command, Feature, Reply, StatusLine, zones
 from dsh_lark.extension.texts import NONE, STATUS
 from dsh_lark.features.usage import texts
 from dsh_lark.features.usage.meter import Meter
@@ -37,16 +36,18 @@ class Usage:
     async def usage(self, call: Call) -> Reply:
         if not 0 < (count := int(call.args[0] or _DAYS)) <= _MOST_DAYS:
             raise UserError(texts.DAYS_RANGE(most=_MOST_DAYS))
-        days = [date.today() - timedelta(days=ago) for ago in reversed(range(count))]
+        zone = zones.rules(await zones.zone_of(call.person.id, self.meter.facts, call.settings))
+        today = datetime.now(zone).date()
+        days = [today - timedelta(days=ago) for ago in reversed(range(count))]
         scopes, heading = ("", texts.TOKENS_EVERYWHERE) if call.oversees else (call.scope.chat.key, texts.TOKENS_HERE)
-        spent = await self.meter.usage.by_day(time.mktime(days[0].timetuple()), scopes)
+        spent = await self.meter.usage.by_day(datetime.combine(days[0], time(), zone).timestamp(), scopes, zone)
         used, produced = sum(day[0] for day in spent.values()), sum(day[1] for day in spent.values())
         tokens = heading(days=count, input=f"{used:,}", output=f"{produced:,}")
         calls, quota = await self.meter.tally(), call.settings.monthly_quota
         lines = [(texts.CALLS_OF if quota else texts.CALLS)(calls=f"{calls:,}", quota=f"{quota:,}")]
         if (factor := self.lark.quota_slowdown) > 1:
             lines.append(texts.SLOWED_DOWN(factor=factor))
-        chart = _chart({f"{day:%m-%d}": sum(spent.get(day.isoformat(), ())) for day in days})
+        chart = _chart({f"{day:%m-%d}": sum(spent.get(day, ())) for day in days})
         return kit.card(kit.markdown(tokens), chart, kit.markdown(join("  \n", lines)), title=texts.USAGE_TITLE)
 
     async def compact(self, call: Call) -> None:

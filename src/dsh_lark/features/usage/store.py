@@ -1,5 +1,7 @@
 """Tokens spent, and context used."""
 
+from datetime import date, datetime, tzinfo
+
 from dsh_lark.store.database import Database
 
 
@@ -7,13 +9,18 @@ class UsageStore:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    async def by_day(self, since: float, scopes: str) -> dict[str, tuple[int, int]]:
-        """Input and output tokens by local ISO date, in the scopes whose key starts with `scopes` and a colon."""
+    async def by_day(self, since: float, scopes: str, zone: tzinfo | None) -> dict[date, tuple[int, int]]:
+        """Input and output tokens by day, in the scopes whose key starts with `scopes` and a colon."""
+        # Every zone's day begins on a quarter of an hour.
         sql = (
-            "SELECT date(created_at, 'unixepoch', 'localtime'), sum(input_tokens), sum(output_tokens) FROM jobs "
+            "SELECT CAST(created_at / 900 AS INT) * 900, sum(input_tokens), sum(output_tokens) FROM jobs "
             "WHERE created_at >= ? AND (? = '' OR instr(scope || ':', ? || ':') = 1) GROUP BY 1"
         )
-        return {row[0]: (row[1], row[2]) for row in await self._database.rows(sql, since, scopes, scopes)}
+        days: dict[date, tuple[int, int]] = {}
+        for start, used, produced in await self._database.rows(sql, since, scopes, scopes):
+            before = days.get(day := datetime.fromtimestamp(start, zone).date(), (0, 0))
+            days[day] = before[0] + used, before[1] + produced
+        return days
 
     async def context(self, session: str) -> tuple[int, int]:
         """Tokens used and the window's size; 0 where unknown."""
