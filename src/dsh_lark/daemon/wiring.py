@@ -121,7 +121,7 @@ class Daemon:
             Providers(Registry(settings, routes), adapter),
             Roles(roles, routes, adapter, catalogue),
             AccessControls(access, facts, scopes, locator, broker, chats, background),
-            Archives(ledger, lark, Archiver(settings, ledger, background)),
+            Archives(ledger, lark, Archiver(settings, ledger, facts, background)),
             Schedules(facts, scheduler),
             Browser(sessions, adapter, Bindings(settings, facts, scopes, sessions, chats, background), chats),
             Health(access, ledger, background, settings, facts, lark),

@@ -1,6 +1,7 @@
 """Draws messages and their cards as HTML. Only `tag` and the Markdown renderer make markup, and both escape."""
 
 import re
+import time
 from collections.abc import Iterable
 from dataclasses import dataclass
 from html import escape
@@ -16,6 +17,8 @@ from dsh_lark.demo.platform.world import BOT_ID, Post, World
 OWNER = "ou_demo_admin"
 PEOPLE = {OWNER: texts.OWNER, "ou_demo_member": texts.MEMBER}
 _MENTION = re.compile(r'<at user_id="(\w+)"></at>|@_user_\d+')
+_TIME = re.compile(r"<local_datetime millisecond='(\d{1,13})' format_type='(date_num|time|time_sec)'></local_datetime>")
+_TIME_FORMATS = {"date_num": "%Y-%m-%d", "time": "%H:%M", "time_sec": "%H:%M:%S"}
 _DIFF_LINES = {"+": "added", "-": "removed", "@": "hunk"}
 
 
@@ -44,6 +47,11 @@ _MARKDOWN = (
     .enable(["table", "strikethrough"])
     .disable("image")
 )
+
+
+def _prose(markdown: str) -> Html:
+    dated = _TIME.sub(lambda at: time.strftime(_TIME_FORMATS[at[2]], time.localtime(int(at[1]) / 1000)), markdown)
+    return Html(_MARKDOWN.render(dated))
 
 
 @dataclass(frozen=True, slots=True)
@@ -112,7 +120,7 @@ class Drawing:
         inside = self._all(node.get("elements") or node.get("columns") or ())
         match node["tag"]:
             case "markdown":
-                return tag(f"div.prose.{node.get('text_size', 'normal')}", Html(_MARKDOWN.render(self._words(node))))
+                return tag(f"div.prose.{node.get('text_size', 'normal')}", _prose(self._words(node)))
             case "hr":
                 return tag("hr")
             case "person":

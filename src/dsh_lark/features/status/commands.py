@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from dsh_lark.cards import kit
 from dsh_lark.core.text import Text, duration, join
 from dsh_lark.extension import MEMBER, Call, Chats, Command, Feature, Reply, StatusLine
+from dsh_lark.extension.cards import moment
 from dsh_lark.extension.catalogue import Catalogue
 from dsh_lark.extension.texts import STATUS
 from dsh_lark.features.status import texts
@@ -32,7 +33,7 @@ class Status:
     async def status(self, call: Call) -> Reply:
         lines = sorted((line for one in self.catalogue.features for line in one.status), key=lambda line: line.position)
         facts = [texts.LINE(label=line.label, value=await line.read(call)) for line in lines]
-        as_of = kit.note(texts.AS_OF(time=time.strftime("%H:%M:%S")))
+        as_of = kit.note(texts.AS_OF(time=moment(time.time(), clock_only=True)))
         refresh = kit.button(texts.REFRESH, "/status")
         return kit.card(kit.markdown(join("  \n", facts)), refresh, as_of, title=texts.STATUS_TITLE)
 
