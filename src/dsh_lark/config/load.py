@@ -40,18 +40,21 @@ def read_dotenv(home: Path) -> dict[str, str]:
     return parse_dotenv(home / ".env").values
 
 
+def usable_dotenv(settings: Settings) -> dict[str, str]:
+    """`.env`, or its last good copy. Skipping only a bad line could part a key from its address."""
+    try:
+        return read_dotenv(settings.home)
+    except UserError:
+        if not (saved := last_good.read(settings.state_dir, "dotenv")):
+            raise
+        return dict(saved["values"])
+
+
 def agent_environment(settings: Settings) -> dict[str, str]:
     """Stored keys over our environment over `<home>/.env`, without our own settings. It may block on the keyring."""
     secrets = Secrets(settings)
     keys = {name: secrets.get(name) for name in secrets.names() if name.isupper()}
-    written: dict[str, str] | None
-    try:
-        written = read_dotenv(settings.home)
-    except UserError:
-        # All or nothing: a key without its address would be sent to the wrong service.
-        if (written := last_good.read(settings.state_dir, "dotenv").get("values")) is None:
-            raise
-    layers = (written, os.environ, keys)
+    layers = (usable_dotenv(settings), os.environ, keys)
     merged = {name: value for layer in layers for name, value in layer.items() if value}
     merged |= proxies.tidied(merged)
     for name, value in merged.items():
