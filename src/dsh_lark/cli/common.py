@@ -1,5 +1,6 @@
 """What every command shares: the settings, and how an error is reported."""
 
+import os
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
@@ -11,8 +12,11 @@ from dsh_lark.core.text import Locale, UserError
 from dsh_lark.system.startup import importing
 
 
-def with_settings(*overrides: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    """Adds `--home` and `--profile`, and passes the settings first. The options in `overrides` are settings too."""
+def with_settings(*overrides: str, or_saved: bool = False) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Adds `--home` and `--profile`, and passes the settings first. The options in `overrides` are settings too.
+
+    With `or_saved`, settings that cannot be read give way to the last good ones.
+    """
 
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
         @click.option("--home", metavar="DIR", help="Folder for configuration and state.  [default: ~/.dsh-lark]")
@@ -20,13 +24,18 @@ def with_settings(*overrides: str) -> Callable[[Callable[..., None]], Callable[.
         @wraps(command)
         def run(**options: Any) -> None:
             with importing():
+                from dsh_lark.config.fallback import load_or_saved, problem
                 from dsh_lark.config.load import load_settings
+                from dsh_lark.config.proxies import tidied
 
+            os.environ.update(tidied(os.environ))  # For the programs that we start.
             locale: Locale = "en"
             flags = {name: options.pop(name) for name in ("home", "profile", *overrides)}
             try:
-                settings = load_settings(**flags)
+                settings = (load_or_saved if or_saved else load_settings)(**flags)
                 locale = settings.language
+                if or_saved and (cause := problem(settings)):
+                    click.echo(redact(cause.render(locale)), err=True)
                 command(settings, **options)
             except* UserError as group:
                 raise failure(group, locale) from None

@@ -12,7 +12,7 @@ from pydantic import BaseModel, ValidationError
 from dsh_lark.config import texts
 from dsh_lark.config.file import edit_json, read_json
 from dsh_lark.config.key_address import KeyAddress
-from dsh_lark.config.load import agent_environment, read_dotenv
+from dsh_lark.config.load import agent_environment, usable_dotenv
 from dsh_lark.config.secrets import MODEL_KEY, Secrets
 from dsh_lark.config.settings import Settings
 from dsh_lark.core.agent import Model, Route
@@ -144,7 +144,7 @@ def model_environment(settings: Settings, built_in: Provider | None) -> dict[str
         host = "" if address is None else address or default
         environment[own] = key if built_in and same_host(host, built_in.base_url or default) else ""
         if not same_host(host, default):  # dsh's web search sends this variable to DeepSeek, whatever the provider.
-            environment[MODEL_KEY] = os.environ.get(MODEL_KEY) or read_dotenv(settings.home).get(MODEL_KEY, "")
+            environment[MODEL_KEY] = os.environ.get(MODEL_KEY) or usable_dotenv(settings).get(MODEL_KEY, "")
     for name, value in environment.items():
         if name == MODEL_KEY or _KEY_NAME.fullmatch(name):
             remember_model_key(value)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import anyio
 
 from dsh_lark.agents import built_in_launch, launch_for
-from dsh_lark.config.access import Access
+from dsh_lark.config.fallback import standing_access
 from dsh_lark.config.load import app_secret
 from dsh_lark.config.providers import BUILT_IN, key_variable, stored_key_address
 from dsh_lark.config.secrets import APP_SECRET, MODEL_KEY, Secrets
@@ -28,7 +28,7 @@ class Outage:
 class CredentialCache:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self.access = Access(settings)
+        self.access = standing_access(settings)
         self.withholds_key = False
         """Whether the last `launch` left out the stored DeepSeek key."""
         self._launch: Launch | None = None
@@ -65,7 +65,7 @@ class CredentialCache:
 
     def _read(self) -> None:
         with contained("access_not_read"):
-            self.access = Access(self.settings)
+            self.access = standing_access(self.settings)
         with contained("secrets_not_read"):
             secrets = Secrets(self.settings)
             names = secrets.names()

@@ -18,6 +18,7 @@ from dsh_lark.config.settings import Settings
 from dsh_lark.core.agent import Adapter, Capability, Options, Prompt, SessionSpec
 from dsh_lark.core.chat import Address, Decision, Message, Person, Scope
 from dsh_lark.core.confinement import Reach
+from dsh_lark.core.prompt_card import PromptCard
 from dsh_lark.core.signal import Signal
 from dsh_lark.core.text import Text, UserError, join
 from dsh_lark.dsh import policy
@@ -31,8 +32,9 @@ from dsh_lark.run import typed_keys
 from dsh_lark.run.broker import Broker, Records
 from dsh_lark.run.conversation import Conversation, Runtime
 from dsh_lark.run.guard import Rights
+from dsh_lark.run.open_cards import OpenCardJournal, OpenCards
 from dsh_lark.run.policy import confinement_for
-from dsh_lark.run.run import Journal, Run
+from dsh_lark.run.run import Run
 from dsh_lark.system.files import private_dir
 from dsh_lark.system.logs import contained, explain, log
 from dsh_lark.system.processes import reap, spawn
@@ -53,6 +55,16 @@ would end this conversation: when the repair is done, tell the user to send /saf
 class _LogRecords(Records):
     """Needs no database."""
 
+    def __init__(self, cards: OpenCards) -> None:
+        self._cards = cards
+
+    async def save_card(self, card: PromptCard) -> None:
+        if card.message_id:
+            await self._cards.opened(card.key, "prompt", card.to.scope, card.message_id)
+
+    async def forget_card(self, key: str) -> None:
+        await self._cards.closed(key)
+
     async def record(self, decision: Decision) -> None:
         log.info("decision", verdict=decision.verdict, decider=decision.decider, subject=decision.subject)
 
@@ -61,7 +73,8 @@ class SafeMode:
     def __init__(self, credentials: CredentialCache, lark: Lark, tasks: TaskGroup) -> None:
         self.status: Text = texts.BOOTING
         self.has_failed = False
-        self.broker = Broker(lark, _LogRecords(), tasks)
+        self._cards = OpenCards(credentials.settings.state_dir)
+        self.broker = Broker(lark, _LogRecords(self._cards), tasks)
         self._credentials, self._lark, self._tasks = credentials, lark, tasks
         self._settings = credentials.settings
         self._folder = self._settings.state_dir / "safe"
@@ -197,8 +210,9 @@ class SafeMode:
 
         async def perform() -> None:
             with contained("safe_turn_failed"):
-                async with conversation.shown(run, Journal()):
+                async with conversation.shown(run, OpenCardJournal(self._cards, run)):
                     await conversation.drive(run, partial(self._prompt, conversation, text))
+                await self._cards.closed(run.key)
             self._runs.discard(run)
             self._changed.notify()
 
