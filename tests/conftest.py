@@ -43,7 +43,9 @@ async def commands(folder):
 @pytest.fixture(scope="session")
 async def shared_bot(scratch):
     async with Bot.create(scratch / "shared") as bot:
-        yield await bot.start()
+        await bot.start()
+        await bot.logs("connected")  # It asks for its own id first, which a test's faults must not hit.
+        yield bot
 
 
 @pytest.fixture

@@ -1,9 +1,12 @@
 """Repositories and scripted edits for the tests of workspaces."""
 
+import errno
 import os
 import re
 import subprocess
+from contextlib import contextmanager
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
 
 import anyio
@@ -11,6 +14,7 @@ import anyio
 from dsh_lark.demo.model import Step, call
 from dsh_lark.git import shipping
 from dsh_lark.git.checkout import Checkout
+from dsh_lark.git.journal import Journal
 from dsh_lark.git.repository import repository_at
 from dsh_lark.git.worktrees import Worktree
 
@@ -114,3 +118,31 @@ def commit_in(worktree, files):
     put(worktree.path, files)
     with worktree.open(worktree.origin.parent) as (own, _):
         return shipping.commit(own, "Work")
+
+
+class Killed(BaseException):
+    pass
+
+
+@contextmanager
+def failing_rename(monkeypatch, number, *, is_killed):
+    """The nth rename meets a full disk, or else a kill, after which nothing is taken back."""
+    calls = count()
+
+    def die(*_):
+        raise Killed
+
+    def failing(real):
+        def rename(source, target):
+            if not str(target).endswith(".finished") and next(calls) == number:
+                raise Killed if is_killed else OSError(errno.ENOSPC, "No space left on device")
+            real(source, target)
+
+        return rename
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "rename", failing(os.rename))
+        patch.setattr(os, "replace", failing(os.replace))
+        if is_killed:
+            patch.setattr(Journal, "_take_back", die)
+        yield

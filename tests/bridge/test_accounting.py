@@ -7,13 +7,13 @@ from dataclasses import replace
 
 import anyio
 import pytest
-from harness import ADMIN, STRANGER, USER, has_ended
+from harness import ADMIN, STRANGER, USER, has_ended, waiting
 from in_process import direct
 
 from dsh_lark.bridge import limits
 from dsh_lark.bridge.kept import expire_kept_files
 from dsh_lark.core.chat import Address, Message
-from dsh_lark.demo.model import Step
+from dsh_lark.demo.model import Step, call
 from dsh_lark.store import Job
 from dsh_lark.store.database import Database
 from dsh_lark.system import answered
@@ -128,10 +128,10 @@ async def test_in_a_shared_scope_an_answer_lands_in_the_thread_that_asked(bot):
     first = group.say(bot.model.script(Step("One", hold=go_on)))
     await group.sees("One", first)
     second = group.say(bot.model.script("Two."))
-    waiting = await group.sees(lambda post: post.thread_id == second.thread_id, second)
+    queued = await group.sees(lambda post: post.thread_id == second.thread_id, second)
     go_on.set()
-    assert "Queued" in waiting.text
-    await bot.until(lambda: has_ended(waiting) and "Two." in waiting.text)
+    assert "Queued" in queued.text
+    await bot.until(lambda: has_ended(queued) and "Two." in queued.text)
 
 
 @pytest.mark.parametrize("offset", [-900, 900])
@@ -160,3 +160,27 @@ async def test_a_flood_from_a_stranger_is_saved_in_one_write_off_the_socket(comm
         while not writes:  # noqa: ASYNC110
             await anyio.sleep(0.01)
     assert [len(text.split()) for text in writes] == [200]
+
+
+async def test_in_a_shared_scope_a_message_in_another_thread_answers_no_question(bot):
+    group = bot.group(mode="topic")
+    await group.command("/isolation group")
+    first = group.say(bot.model.script(call("lark_ask_user", question="Which log?", kind="text"), "Thanks."))
+    card = await waiting(group, first)
+    second = group.say(bot.model.script("Two."))
+    await group.sees(lambda post: "Queued" in post.text and post.thread_id == second.thread_id, second)
+    assert card.buttons
+    group.say("The old one", parent=first, in_thread=True)
+    await bot.until(lambda: "The old one" in card.text)
+
+
+async def test_in_a_shared_scope_a_missed_reply_in_a_thread_is_caught_up(own_bot):
+    bot = await own_bot.start()
+    group = bot.group(mode="topic")
+    await group.command("/isolation group")
+    await group.ending(first := group.say(bot.model.script("One.")))
+    bot.platform.accepts_connections = False
+    await bot.events.disconnect()
+    missed = group.say(bot.model.script("Caught up."), parent=first, in_thread=True, deliver=False)
+    bot.platform.accepts_connections = True
+    await group.sees("Caught up.", missed)

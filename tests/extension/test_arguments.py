@@ -48,7 +48,7 @@ def test_typed_input_parses_or_is_refused_with_a_reason(text):
     question = Question("q", "?", options=(("A", ""), ("B", "")), multiple=True)
     for answer in answers.to_questions([question], text, {}) or ():
         assert set(answer.selected) <= {"A", "B"} and (answer.selected or answer.custom)
-    assert split_command(f"/Stop {text}") == ("stop", text.strip())
+    assert split_command(f"/Queue {text}") == ("queue", text.strip())
     for command in COMMANDS:
         try:
             assert len(parse(command, text)[0]) <= len(command.arguments.split())

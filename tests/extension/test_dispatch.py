@@ -60,14 +60,15 @@ async def test_a_path_reaches_the_model_and_a_command_never_does(bot):
             "/stop\u200b",
             "、stop",
         ),
-        *("/stop 。", "/stop 3。", "/stop please", "/stop now!", "/stop，别改了", "/stop, wrong file"),
+        *("/stop 。", "/stop please", "/stop now!", "/stop，别改了", "/stop, wrong file"),
+        *("/stop 别改了", "/stop wrong file", "/停止 改错了"),
     ],
 )
 async def test_stop_is_the_command_with_whatever_people_add(commands, typed):
     assert await commands.send(typed) == await commands.send("/stop")
 
 
-@pytest.mark.parametrize("line", ["/density compact", "/ws list", "/ws", "/jobs", "/jobs show 7"])
+@pytest.mark.parametrize("line", ["/density compact", "/ws list", "/ws", "/jobs", "/jobs show 7", "/stop 3"])
 async def test_a_full_stop_after_any_command_changes_nothing(commands, line):
     assert await commands.send(f"{line}。") == await commands.send(line)
 
@@ -83,6 +84,7 @@ def test_closing_marks_are_no_part_of_a_name(name, marks):
         *("/login returns 500, fix it", "/login 返回500，修一下", "/login返回500", "/登录接口报错了", "/review this"),
         *("/stats returns 500, fix it", "/commit, why does it fail?", "/commit接口报错", "/status.json is stale"),
         *("/login broke in 0123456789abcdef0123456789abcdef01234567, fix it", "、然后呢"),
+        "sk-toggleable__content",
     ],
 )
 async def test_a_sentence_that_starts_with_a_slash_is_for_the_agent(commands, text):

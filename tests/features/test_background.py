@@ -211,3 +211,26 @@ async def test_work_reports_back_though_the_last_speaker_was_removed(bot):
     await bot.direct().command(f"/invite remove {guest}")
     go_on.set()
     await group.sees(lambda post: "✅ Done" in post.text and "The subagent is back." in post.text)
+
+
+async def test_in_a_shared_scope_work_reports_back_in_the_thread_that_started_it(bot):
+    group = bot.group(mode="topic")
+    await group.command("/isolation group")
+    job = await start_job(group)
+    thread = group.posts[-1].thread_id
+    await next_prompt(group)
+    assert (last := group.posts[-1]).thread_id != thread
+    job.terminate()
+    assert (await group.sees(has_ended, last)).thread_id == thread
+
+
+@pytest.mark.parametrize("line", ["/tasks", "/status"])
+async def test_a_double_tap_on_stop_spares_the_job_that_moved_up(bot, line):
+    room = bot.direct()
+    first, second = await start_job(room), await start_job(room)
+    card = await room.command(line)
+    await room.click(card, "Stop")
+    assert "has just changed" in await room.click(card, "Stop")
+    await room.sees("Ended at a person's request")
+    assert "In the background (1)" in (await room.command(line)).text
+    assert first.is_running() or second.is_running()

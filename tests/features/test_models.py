@@ -27,7 +27,7 @@ async def test_a_model_and_an_effort_apply_to_the_next_turn_of_the_same_session(
         ("/model use deepseek-v4-por", "Did you mean deepseek-v4-pro?"),
         ("／ＭＯＤＥＬ　use “DeepSeek-V4-Pro”", "uses deepseek-official/deepseek-v4-pro"),
         ("/model deepseek-v4-pro", "Usage: /model use <model>"),
-        ("/model rest", "Did you mean /model reset?"),
+        ("/model usse", "Did you mean /model use?"),
         ("/effort hihg", "Did you mean high?"),
     ],
 )

@@ -1,5 +1,6 @@
 """What an admin restricts stays restricted, and nobody changes another person's scope."""
 
+import re
 from dataclasses import replace
 
 import anyio
@@ -78,9 +79,13 @@ async def test_a_parallel_task_is_bound_too(bot, restricted_first):
 @pytest.mark.parametrize("card_for", [replace(GROUP, member=USER), GROUP])
 async def test_a_click_does_not_reach_into_anothers_scope(commands, line, card_for):
     await commands.send("/isolation member", scope=GROUP)
-    before = await commands.send("/status", USER, GROUP)
+
+    async def status():
+        return re.sub(r"\d{13}", "", await commands.send("/status", USER, GROUP))  # It ends with the time.
+
+    before = await status()
     assert "not from your own conversation" in (await commands.press(line, OTHER, card_for)).text
-    assert await commands.send("/status", USER, GROUP) == before
+    assert await status() == before
 
 
 @pytest.mark.parametrize("person", [USER, ADMIN])

@@ -26,6 +26,7 @@ async def test_tasks_gathers_what_the_asker_may_see(bot):
     await desk.click(card, "Stop")
     assert "⏹ Stopped" in (await busy.ending(running)).text
     assert long not in card.text and "Which?" not in card.text
+    card = await desk.command("/tasks")
     await desk.click(card, "Retry")
     await bot.until(lambda: sum(map(has_ended, broken.posts)) == 2)
     assert (await desk.command("/tasks")).text.count(failing) == 1

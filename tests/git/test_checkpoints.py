@@ -5,13 +5,17 @@ import shutil
 import subprocess
 import tempfile
 import time
+from contextlib import suppress
+from itertools import count
 from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from work_helpers import (
+    Killed,
     contents,
+    failing_rename,
     git,
     put,
     repository,
@@ -19,7 +23,7 @@ from work_helpers import (
 
 from dsh_lark.core.text import UserError
 from dsh_lark.git.checkpoints import Checkpoints
-from dsh_lark.git.journal import Journal
+from dsh_lark.git.journal import Journal, cut_short
 
 NAMES = ["a", "a/b", "a/b/c", "-rf", "*", ":(top)x", "新 文件", "tab\there", "line\nbreak", "nested/.gitattributes"]
 
@@ -162,3 +166,23 @@ def test_a_split_index_still_tells_which_ignored_files_are_tracked(place, store)
     put(repository(place, {"app.log": "old"}), {".gitignore": "*.log\n"})
     git(place, "update-index", "--split-index")
     assert [change.path for change in turn(store, lambda: put(place, {"app.log": "new"})).changes] == ["app.log"]
+
+
+@pytest.mark.parametrize("is_killed", [True, False], ids=["kill", "full"])
+def test_an_undo_that_fails_at_any_rename_changes_nothing(place, store, monkeypatch, is_killed):
+    put(place, {"edited": "old", "removed": "old"})
+
+    def work():
+        (place / "removed").unlink()
+        put(place, {"edited": "new", "added/file": "new"})
+
+    made = turn(store, work)
+    after, reversal = contents(place), store.reversal([(made.first_tree, made.last_tree)])
+    for fails_at in count():
+        with suppress(Killed, UserError, OSError), failing_rename(monkeypatch, fails_at, is_killed=is_killed):
+            with Journal(store.git.directory).whole() as journal:
+                store.revert(journal, reversal)
+            break
+        assert not any(Journal.read(file).recover() for file in cut_short(store.git.directory))
+        assert contents(place) == after
+    assert fails_at > 2 and contents(place) == {"edited": b"old", "removed": b"old"}

@@ -1,20 +1,15 @@
 """A change to files happens whole or not at all, wherever it fails or is killed."""
 
-import errno
 import os
 import shutil
 from itertools import count
 
 import pytest
-from work_helpers import commit, commit_in, contents, git, put, repository, worktree_for
+from work_helpers import Killed, commit, commit_in, contents, failing_rename, git, put, repository, worktree_for
 
 from dsh_lark.core.text import UserError
 from dsh_lark.git import discarding, filling, shipping
 from dsh_lark.git.journal import Journal, cut_short
-
-
-class Killed(BaseException):
-    pass
 
 
 def merge(own, original):
@@ -55,30 +50,13 @@ def state(worktree):
 
 
 @pytest.mark.parametrize("command", [merge, sync, discard, bring])
-@pytest.mark.parametrize("fault", [Killed(), OSError(errno.ENOSPC, "No space left on device")], ids=["kill", "full"])
-def test_a_fault_at_any_rename_changes_nothing(folder, place, monkeypatch, command, fault):
+@pytest.mark.parametrize("is_killed", [True, False], ids=["kill", "full"])
+def test_a_fault_at_any_rename_changes_nothing(folder, place, monkeypatch, command, is_killed):
     worktree = prepared(place, command)
     before = state(worktree)
 
     for fails_at in count():
-        calls = count()
-
-        def failing(real, fails_at=fails_at, calls=calls):
-            def rename(source, target):
-                if not str(target).endswith(".finished") and next(calls) == fails_at:
-                    raise fault
-                real(source, target)
-
-            return rename
-
-        def die(*_):
-            raise Killed
-
-        with monkeypatch.context() as patch:
-            patch.setattr(os, "rename", failing(os.rename))
-            patch.setattr(os, "replace", failing(os.replace))
-            if isinstance(fault, Killed):
-                patch.setattr(Journal, "_take_back", die)
+        with failing_rename(monkeypatch, fails_at, is_killed=is_killed):
             try:
                 with worktree.open(folder) as checkouts:
                     command(*checkouts)

@@ -11,7 +11,7 @@ from samples import KEY
 from dsh_lark.agents import launch_for
 from dsh_lark.config.providers import BUILT_IN, Provider, ProviderFile, store_key
 from dsh_lark.core.text import UserError
-from dsh_lark.demo.model import ScriptedModel
+from dsh_lark.demo.model import ScriptedModel, call
 from dsh_lark.guardian.credentials import CredentialCache
 from dsh_lark.system.files import write_private
 
@@ -84,3 +84,10 @@ async def test_a_bot_whose_keyring_locks_keeps_its_key_and_is_not_restarted(mach
     lock.unlink()
     await machine.succeeds("restart", **settings)
     await machine.serving(daemon)
+
+
+async def test_web_search_gets_no_key_while_the_base_url_is_a_mirrors(own_bot):
+    # The closed port keeps a search that did get the key on this machine.
+    bot = await own_bot.start(HTTPS_PROXY="http://127.0.0.1:1")
+    await bot.direct().ask(task := bot.model.script(call("web_search", queries=["dsh"]), "Over."))
+    assert "DEEPSEEK_SEARCH_API_KEY" in (await bot.asked(task, 2)).text

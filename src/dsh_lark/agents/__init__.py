@@ -51,7 +51,7 @@ def _launch(settings: Settings, catalogue: Catalogue, environment: Mapping[str, 
         program=(settings.dsh_command or bundled(), *settings.dsh_args) if custom else (),
         route=_default_route(settings, catalogue, {**environment, **keys}),
         max_tokens=settings.max_tokens,
-        overlay=providers.overlay(catalogue, keys),
+        overlay=[*providers.overlay(catalogue, keys), *providers.search_overlay(environment)],
     )
 
 

@@ -2,9 +2,21 @@
 
 from collections.abc import Mapping
 
-from dsh_lark.config.providers import BUILT_IN, NO_KEY, Catalogue, ModelEntry, Provider, key_name, key_variable
+from dsh_lark.config.providers import (
+    BUILT_IN,
+    DEEPSEEK_URL,
+    NO_KEY,
+    Catalogue,
+    ModelEntry,
+    Provider,
+    default_url,
+    key_name,
+    key_variable,
+    same_host,
+)
 from dsh_lark.core.chat import Json
 
+_SEARCH_KEY = "DEEPSEEK_SEARCH_API_KEY"
 _EFFORTS = {"off": None, "low": "low", "medium": "medium", "high": "high"}
 
 
@@ -23,6 +35,14 @@ def overlay(catalogue: Catalogue, variables: Mapping[str, str]) -> list[Json]:
     added = {name: _provider(name, provider) for name, provider in _added(catalogue).items()}
     rows = {"llm-deepseek": _given(built_in), "llm-pi-ai": _given({"providers": added})}
     return [{"id": row, "config": config} for row, config in rows.items() if config]
+
+
+def search_overlay(environment: Mapping[str, str]) -> list[Json]:
+    """dsh's web search goes to DeepSeek whatever `DEEPSEEK_BASE_URL` says, and must not take a mirror's key there."""
+    if same_host(default_url(environment), DEEPSEEK_URL):
+        return []
+    rows = ["web-deepseek-api", *([] if environment.get("DEEPSEEK_SEARCH_BASE_URL") else ["web-search-deepseek"])]
+    return [{"id": row, "config": {"apiKeyEnv": _SEARCH_KEY}} for row in rows]
 
 
 def _added(catalogue: Catalogue) -> dict[str, Provider]:

@@ -10,6 +10,7 @@ from dsh_lark.bridge import limits, texts
 from dsh_lark.bridge.card_access import may_click
 from dsh_lark.bridge.chats import Chats
 from dsh_lark.bridge.clicks import ClickRunner
+from dsh_lark.bridge.double_taps import DoubleTaps
 from dsh_lark.bridge.outbox import Outbox
 from dsh_lark.bridge.requests import Commands, Request, attempt
 from dsh_lark.bridge.strangers import StrangerPolicy
@@ -55,6 +56,7 @@ class Intake:
     background: Background
     _lanes: dict[str, anyio.Event] = field(default_factory=dict)
     _rates: PersonLimiter = field(default_factory=lambda: PersonLimiter(limits.MESSAGES_PER_MINUTE))
+    _double_taps: DoubleTaps = field(default_factory=DoubleTaps)
     _warned: dict[tuple[str, str], float] = field(default_factory=dict)
 
     async def message(self, message: Message) -> None:
@@ -116,6 +118,8 @@ class Intake:
             return texts.STRANGER(id=click.sender)
         if not await self._rates.admits(person.id):
             return texts.TOO_FAST(limit=limits.MESSAGES_PER_MINUTE)
+        if self._double_taps.is_second(click):
+            return texts.LIST_MOVED
         click, advice = typed_keys.from_click(click)
         if advice:
             self.background.spawn("warning_not_sent", lambda: self.lark.say(click.address, advice))
@@ -123,7 +127,10 @@ class Intake:
             return texts.ANOTHERS_CARD
         request = Request(click.id, click.line, person, click.address, form=click.form)
         runner = ClickRunner(self.store.ledger, self.lark, self.commands, self.outbox, self.background)
-        return await runner.run(click, request)
+        reply = await runner.run(click, request)
+        if isinstance(reply, dict):
+            self._double_taps.redrawn(click)
+        return reply
 
     async def _route(self, job: Job, placed: anyio.Event) -> None:
         ledger = self.store.ledger

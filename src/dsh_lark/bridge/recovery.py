@@ -86,7 +86,9 @@ class Recovery:
         used_since = heard_until - limits.CATCH_UP_DAYS * DAY
         active = await self.store.ledger.active_addresses(used_since, limits.CATCH_UP_SCOPES)
         # A new topic shows only in its chat's list, and a reply only in its thread's.
-        for place in dict.fromkeys(place for to in active for place in (to.scope.chat, replace(to.scope, member=""))):
+        places = [place for to in active for place in (to.scope.chat, replace(to.scope, member=""))]
+        places += await self.store.ledger.active_threads(used_since, limits.CATCH_UP_SCOPES)
+        for place in dict.fromkeys(places):
             for message in await self._missed(place, start):
                 await self.intake.message(message)
         await self.store.facts.set(_GAP_FACT, None)

@@ -206,3 +206,6 @@ DATABASE_DAMAGED = Text(
 UNREADABLE = Text(
     "我读不懂这条消息的格式。请改用纯文字重发。", "I cannot read this message's format. Send it again as plain text."
 )
+LIST_MOVED = Text(
+    "列表刚刚变了，这次点击没有执行。请确认后再点。", "The list has just changed. Check it, and tap again."
+)

@@ -283,13 +283,14 @@ class Worker:
                 waiter.steers = None
 
     def _unprompted(self) -> None:
-        """The turn goes on from the last one, in its place and on its asker's rights."""
+        """The turn goes on from the last one, on its asker's rights. It shows where the work that woke it began."""
         if last := self.turn:
             key, session = f"unprompted-{uuid.uuid4().hex}", self.conversation.session
             # Somebody's work still gets to report back when the last asker has been removed, though with no tools.
             people = [last.job.message.sender, *(work.starter for work in self.conversation.work)]
             sender = next((one for one in people if self._access.person(one, self.scope.chat_id).level), people[0])
-            job = Job.without_message(key, last.job.to, sender, "", "unprompted")
+            to = work.run.to if (work := self.conversation.work.woken_by) else last.job.to
+            job = Job.without_message(key, to, sender, "", "unprompted")
             turn = self._begin(job, last.scope_settings)
             turn.session, turn.mark = last.session, session.mark if session else None
             self._background.spawn("turn_failed", partial(self._perform, turn))

@@ -75,6 +75,13 @@ class WorkStarted:
 
 
 @dataclass(frozen=True, slots=True)
+class WorkEnding:
+    """Comes before the turn that the work's end may wake. `WorkEnded` comes within that turn."""
+
+    id: str
+
+
+@dataclass(frozen=True, slots=True)
 class WorkEnded:
     id: str
     outcome: Literal["done", "stopped", "failed"]
@@ -134,6 +141,7 @@ AgentEvent = (
     | ToolUse
     | ToolResult
     | WorkStarted
+    | WorkEnding
     | WorkEnded
     | Todos
     | Usage

@@ -15,6 +15,8 @@ _NAME = rf"(?![{_HAN}\d_])\w(?:(?![{_HAN}])[\w-]){{0,31}}|[{_HAN}]{{1,4}}?"
 _FLOURISH = r"(?:[\s.,!?;:~。、]|[吧啊呀啦]|一下|\bplease|\bnow)*"
 _COMMAND = re.compile(rf"/({_NAME}){_FLOURISH}")
 _STOP_AND_MORE = re.compile(r"/(stop|停止)(?:[,!。]|[.;]$)")
+_REASON_TO_STOP = re.compile(rf"(?!.*(?:\d|\ball\b|全部|所有)).*[ {_HAN}]")
+"""Words after /stop that do not say what to stop."""
 _SLASH_OF_A_CHINESE_KEYBOARD = re.compile(r"^、(?=[a-z])")
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200c\u200d\u2060\ufeff"))
 
@@ -79,6 +81,8 @@ def split_command(typed: str) -> tuple[str, str] | None:
     # Whatever follows "/stop，" must not steer the task that it was meant to stop.
     if stop := _STOP_AND_MORE.match(word):
         return stop[1], ""
+    if word in ("/stop", "/停止") and _REASON_TO_STOP.match(fold(rest[:200])):
+        return word[1:], ""
     named = _COMMAND.fullmatch(word if rest else _SLASH_OF_A_CHINESE_KEYBOARD.sub("/", word))
     # "/commit, why does it fail?" is about the command.
     return (named[1], rest) if named and (not rest or named.end(1) == len(word)) else None

@@ -93,9 +93,9 @@ class Daemon:
         runtime = Runtime(lark, self.adapter, self.broker, self.catalogue.tools, self.work_reports)
         new_worker = partial(Worker, self.access, runtime, runner, WaitingCards(lark, store.ledger), self.background)
         self.chats = Chats(self.access, store.ledger, new_worker)
+        self.dispatcher = Dispatcher(self.catalogue, self.adapter, partial(Call, settings, store, lark))
         for part in self._features():
             self.catalogue.add(part.feature())
-        self.dispatcher = Dispatcher(self.catalogue, self.adapter, partial(Call, settings, store, lark))
 
     def _features(self) -> list[FeatureSource]:
         """In the order of their sections in help, and of their steps around a turn."""
@@ -129,7 +129,7 @@ class Daemon:
             Roles(roles, routes, adapter, catalogue),
             AccessControls(access, facts, scopes, locator, broker, chats, background),
             Archives(ledger, lark, Archiver(settings, ledger, facts, background)),
-            Schedules(facts, scheduler),
+            Schedules(facts, scheduler, self.dispatcher),
             Browser(sessions, adapter, Bindings(settings, facts, scopes, sessions, chats, background), chats),
             Health(access, ledger, background, settings, facts, lark),
         ]

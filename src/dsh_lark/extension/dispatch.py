@@ -6,13 +6,14 @@ from collections.abc import Callable
 from dsh_lark.bridge.requests import Request
 from dsh_lark.core.agent import Adapter
 from dsh_lark.core.chat import Reply
+from dsh_lark.core.redact import holds_model_key
 from dsh_lark.core.text import Text, UserError, clip, fold, is_flourish, join, split_command
 from dsh_lark.extension import arguments, texts
 from dsh_lark.extension.catalogue import Catalogue, refusal
 from dsh_lark.extension.command import Call, Command
 from dsh_lark.extension.suggestions import KEY_LIKE, is_destructive, is_mistyped, nearest
 
-_BARE_KEY = re.compile(r"\s*sk-[\w-]{16,}\s*", re.ASCII)
+_ONE_WORD = re.compile(r"\s*sk-[\w-]{16,}\s*", re.ASCII)
 NewCall = Callable[[Request, list[str], dict[str, str]], Call]
 
 
@@ -35,14 +36,14 @@ class Dispatcher:
         return {command.name.split()[0] for command in self._commands.values() if command.secret}
 
     def recognises(self, text: str) -> bool:
-        if _BARE_KEY.fullmatch(text):
+        if _is_bare_key(text):
             return True
         if not (typed := split_command(text)):
             return False
         return typed[0] in self._words or is_mistyped(*typed, self._words, self._secret_words)
 
     def storable(self, text: str) -> str:
-        if _BARE_KEY.fullmatch(text):
+        if _is_bare_key(text):
             return "/key set"
         if not (typed := split_command(text)) or not self.recognises(text):
             return text
@@ -62,7 +63,7 @@ class Dispatcher:
     def _refuse_stray_key(self, request: Request) -> None:
         """It comes before every other check, since whoever showed a key to a group must hear of it."""
         word, rest = split_command(request.line) or ("", "")
-        is_bare, in_group = _BARE_KEY.fullmatch(request.line), request.to.scope.is_group
+        is_bare, in_group = _is_bare_key(request.line), request.to.scope.is_group
         may_be_secret = word in self._secret_words or word not in self._words
         if in_group and (is_bare or (may_be_secret and KEY_LIKE.search(rest))):
             raise UserError(texts.KEY_IN_GROUP)
@@ -98,3 +99,7 @@ class Dispatcher:
         # What follows a secret command's name is not repeated, in case it is the secret.
         said = word if word in self._secret_words else clip(f"{word} {second}".strip(), 40)
         return UserError(join("\n", [join(" ", [texts.UNKNOWN(name=said), hint]), *usages]))
+
+
+def _is_bare_key(text: str) -> bool:
+    return bool(_ONE_WORD.fullmatch(text)) and holds_model_key(text)

@@ -72,7 +72,9 @@ class Connection:
                 try:
                     await self._listen(receiver, connected, tasks)
                 except* (PlatformError, WebSocketException, OSError) as group:
-                    error = group.exceptions[0]
+                    error: Exception = group
+                    while isinstance(error, ExceptionGroup):
+                        error = error.exceptions[0]
                     if isinstance(error, PlatformError) and error.trouble == "credentials" and not self.last_frame_at:
                         raise error from None
                     log.warning("disconnected", reason=f"{type(error).__name__}: {error}")

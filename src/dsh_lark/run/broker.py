@@ -166,8 +166,13 @@ class Broker:
         decided = [
             (prompt, sent) for prompt, sent in seen if prompt.kind != "question" and answers.verdict(message.text)
         ]
-        own = [prompt for prompt, _ in seen if prompt.asker.id == person.id] + [prompt for prompt, _ in decided]
-        here = [prompt for prompt in own if prompt.to.scope == scope]
+        own = [(prompt, sent) for prompt, sent in seen if prompt.asker.id == person.id] + decided
+        # A scope that is not a thread's own can span several.
+        here = [
+            prompt
+            for prompt, sent in own
+            if prompt.to.scope == scope and (scope.thread_id or sent.thread_id == message.thread_id)
+        ]
         # These belong to another conversation: a member's under `/isolation member`, or one that sent a copy.
         beside = [prompt for prompt, sent in decided if sent.thread_id == message.thread_id and prompt.accepts(person)]
         if answers.is_explicit(message.text):

@@ -163,7 +163,7 @@ class Conversation:
 
     async def prompt(self, prompt: Prompt, options: Options) -> None:
         assert self.session
-        self._prompted = self.run
+        self._prompted, self.work.woken_by = self.run, None
         briefed, self._briefed = self._briefed, (self.session.id, self.rights.briefing)
         if Capability.CONFINEMENT not in self.runtime.adapter.capabilities and briefed != self._briefed:
             prompt = replace(prompt, text=f"{prompt.text}\n\n{self.rights.briefing}".strip())
@@ -231,6 +231,8 @@ class Conversation:
             # One that starts while its run is being stopped does not outlive that.
             if not self.current.must_halt or self.work.started_by(event.call):
                 self.work.add(event, self.current, self.rights)
+        elif isinstance(event, ev.WorkEnding):
+            self.work.ending(event.id)
         elif isinstance(event, ev.WorkEnded):
             self.work.finished(event, self.current)
         else:

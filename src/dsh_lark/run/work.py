@@ -67,6 +67,8 @@ class WorkList:
     def __init__(self, journal: WorkJournal) -> None:
         self.journal = journal
         self._running: dict[str, Work] = {}
+        self.woken_by: Work | None = None
+        """What last ended by itself since the last prompt."""
 
     def __iter__(self) -> Iterator[Work]:
         return iter(list(self._running.values()))
@@ -93,6 +95,9 @@ class WorkList:
 
     def end_all(self, how: Text) -> None:
         self.journal.ended(self.take(self), how, tell_chat=True)
+
+    def ending(self, work_id: str) -> None:
+        self.woken_by = self._running.get(work_id, self.woken_by)
 
     def finished(self, ended: WorkEnded, run: Run) -> None:
         """Work ended by itself, which dsh tells the agent. `run` shows it, unless that is over."""

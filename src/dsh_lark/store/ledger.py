@@ -214,6 +214,16 @@ class Ledger:
         )
         return [_address(row) for row in await self._database.rows(sql, since, count)]
 
+    async def active_threads(self, since: float, count: int) -> list[Scope]:
+        """The threads used most recently, also those that share their chat's scope."""
+        sql = (
+            "SELECT scope, json_extract(message, '$.thread_id') AS thread, max(created_at) AS at "
+            "FROM jobs INDEXED BY jobs_by_time WHERE created_at >= ? AND in_thread AND thread != '' "
+            "GROUP BY thread ORDER BY at DESC LIMIT ?"
+        )
+        rows = await self._database.rows(sql, since, count)
+        return [replace(Scope.parse(row["scope"]).chat, thread_id=row["thread"]) for row in rows]
+
     async def _write(self, job: Job, move: Move | None, **changes: object) -> bool:
         sources, target = TRANSITIONS[move] if move else (get_args(State), None)
         changes = {**changes, "state": target} if target else changes

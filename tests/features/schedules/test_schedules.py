@@ -56,7 +56,7 @@ async def test_only_its_creator_or_an_admin_changes_a_schedule(scheduled):
     listing = await scheduled.reply("/cron list", USER, GROUP)
     assert "Only its creator" in (await scheduled.click(listing, "Pause", OTHER)).text
     paused = await scheduled.click(listing, "Pause", USER)
-    assert "paused" in paused.text.lower() and paused.buttons == listing.buttons
+    assert "has just changed" in (await scheduled.click(paused, "Resume", USER)).text
 
 
 async def test_a_paused_schedule_resumes(scheduled):

@@ -64,6 +64,8 @@ class SdkSession(Session):
             self.host.emit(ev.Activity())
         elif method == "workStarted":
             self.host.emit(ev.WorkStarted(params["id"], params["kind"], params["label"], params["call"]))
+        elif method == "workEnding":
+            self.host.emit(ev.WorkEnding(params["id"]))
         elif method == "workEnded":
             self.host.emit(translate.work_ended(params["id"], params["status"], params.get("detail", "")))
         else:

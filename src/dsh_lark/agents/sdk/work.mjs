@@ -19,6 +19,7 @@ export function followWork(ctx, host, placeOf) {
     const work = running.get(id)
     running.delete(id)
     if (!work?.isAnnounced) return
+    host.notify('workEnding', { sessionId: work.place.root, id })
     // After the start of the turn that this wakes, whose card then shows it.
     queueMicrotask(() => host.notify('workEnded', { sessionId: work.place.root, id, status, detail }))
   }

@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 
 import anyio
 
+from dsh_lark.bridge.requests import Commands
 from dsh_lark.cards import kit
 from dsh_lark.core.redact import one_line
-from dsh_lark.core.text import Text, UserError, fold, split_command
+from dsh_lark.core.text import Text, UserError, fold
 from dsh_lark.extension import USER, Call, Command, Feature, Reply, zones
 from dsh_lark.extension.arguments import suggestion, unquote
 from dsh_lark.extension.cards import moment
@@ -23,6 +24,7 @@ _PER_CHAT, _LONGEST_PROMPT = 20, 10_000
 class Schedules:
     facts: Facts
     scheduler: Scheduler
+    commands: Commands
 
     def feature(self) -> Feature:
         commands = [
@@ -40,7 +42,7 @@ class Schedules:
         expression, prompt = timetable.read_timetable(call.args[0])
         if not 0 < len(prompt := unquote(prompt)) <= _LONGEST_PROMPT:
             raise UserError(texts.NEEDS_PROMPT(limit=f"{_LONGEST_PROMPT:,}"))
-        if split_command(prompt):
+        if self.commands.recognises(prompt):
             raise UserError(texts.NOT_A_COMMAND)
         zone, workspace = await self._zone(call), await call.workspace()
         place, anchor = (call.request.message or to).scope, to.reply_to if to.in_thread else ""
@@ -59,10 +61,8 @@ class Schedules:
             prompt, zone = one_line(item.prompt, 50), zones.label(item.zone)
             line = texts.LINE(number=item.number, text=prompt, expression=item.expression, zone=zone)
             due = texts.PAUSED if item.due_at is None else texts.NEXT(time=moment(item.due_at))
-            # One button that toggled would be undone by a double tap.
-            pause = kit.button(texts.PAUSE, f"/cron pause {item.number}")
-            resume = kit.button(texts.RESUME, f"/cron resume {item.number}")
-            elements += [kit.markdown(line), kit.note(due), kit.row(pause, resume)]
+            label, verb = (texts.RESUME, "resume") if item.due_at is None else (texts.PAUSE, "pause")
+            elements += [kit.markdown(line), kit.note(due), kit.button(label, f"/cron {verb} {item.number}")]
         shown, more = kit.first([texts.WAS_SKIPPED(number=number, reason=why) for number, why in skipped.items()], 3)
         elements += map(kit.markdown, [*shown, *more])
         if not elements:
