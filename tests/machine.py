@@ -4,9 +4,11 @@ import json
 import os
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import anyio
+import psutil
 import pytest
 from harness import ADMIN, PATIENCE, Bot, Room
 
@@ -45,6 +47,7 @@ class Machine(Bot):
         super().__init__(rig, settings)
         self.presence = Presence(self.state)
         self.program = PROGRAM
+        self._guardians = []
         self.events.retry_after = (0.5,) * 60
         (tools := rig.folder / "bin").mkdir()
         for name in ("systemctl", "loginctl", "launchctl"):
@@ -88,13 +91,15 @@ class Machine(Bot):
 
     async def guard(self, **settings):
         with (self.rig.folder / "output").open("ab") as output:
-            return await anyio.open_process(
+            guardian = await anyio.open_process(
                 [*self.program, "guardian", "run"],
                 env=self.environment(**settings),
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,
             )
+        self._guardians.append(guardian)
+        return guardian
 
     async def cli(self, *arguments, **settings):
         done = await anyio.run_process(
@@ -133,6 +138,10 @@ class Machine(Bot):
         assert "It works." in (await self.direct().ask(self.model.script("It works."))).text
 
     async def stop(self):
+        for guardian in self._guardians:  # One that is starting itself afresh holds no lock to be found by.
+            if guardian.returncode is None:
+                with suppress(psutil.NoSuchProcess):
+                    await anyio.to_thread.run_sync(end, psutil.Process(guardian.pid), 10)
         for state in self.home.glob("state/*"):
             for part in ("guardian", "daemon"):
                 if process := Presence(state).find(part):

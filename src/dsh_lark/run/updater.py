@@ -4,7 +4,6 @@ import time
 from dataclasses import replace
 
 import anyio
-import anyio.lowlevel
 
 from dsh_lark.cards import run as cards
 from dsh_lark.core.chat import Card, Streaming
@@ -17,6 +16,8 @@ from dsh_lark.system.logs import contained
 _BUTTON_DELAY = 0.4
 """How long the first update waits for a token, before it goes ahead just to add the Stop button."""
 _PAUSE_AFTER_FAILED_SAVE = 30
+_CARD_GOES_FIRST = 0.005
+"""Long enough for the card's request to leave, and shorter than its way to the platform."""
 
 
 def interval(streaming: Streaming, elapsed: float) -> float:
@@ -47,7 +48,7 @@ class CardUpdater:
             return run.state.draft is not saved.draft or run.state.replies is not saved.replies
 
         while await run.changed.until(lambda: run.state.end or has_news()) and not run.state.end:
-            await anyio.lowlevel.checkpoint()  # The card's first words go first.
+            await anyio.sleep(_CARD_GOES_FIRST)
             saved = run.state
             pause = self._platform.pace(interval("live", time.monotonic() - saved.started_at))
             try:
