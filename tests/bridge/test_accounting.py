@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import anyio
 import pytest
-from harness import ADMIN, STRANGER, USER, has_ended, waiting
+from harness import ADMIN, PATIENCE, STRANGER, USER, has_ended, waiting
 from in_process import direct
 
 from dsh_lark.bridge import limits
@@ -184,3 +184,21 @@ async def test_in_a_shared_scope_a_missed_reply_in_a_thread_is_caught_up(own_bot
     missed = group.say(bot.model.script("Caught up."), parent=first, in_thread=True, deliver=False)
     bot.platform.accepts_connections = True
     await group.sees("Caught up.", missed)
+
+
+async def test_a_job_that_only_waited_for_dsh_at_two_kills_still_runs(own_bot):
+    (program := own_bot.rig.folder / "never_ready.py").write_text("import time; time.sleep(60)")
+    never_ready = {"dsh_command": sys.executable, "dsh_args": str(program)}
+    bot = await own_bot.start(**never_ready)
+    room = bot.direct()
+    message = room.say(bot.model.script("It ran."))
+    await room.sees(lambda post: "Stop" in post.buttons)
+    await bot.kill()
+    await bot.start(**never_ready)
+    with anyio.fail_after(PATIENCE):
+        while not bot.sql("SELECT 1 FROM jobs WHERE state = 'queued' AND crashes = 1"):  # noqa: ASYNC110
+            await anyio.sleep(0.05)
+    await bot.logs("connected", 2)
+    await bot.kill()
+    await bot.start()
+    assert "It ran." in (await room.ending(message)).text

@@ -110,3 +110,15 @@ async def test_a_refused_result_never_advises_running_the_command_again(own_bot)
     bot.platform.faults.append(Fault("/reply", 230001))
     reply = await bot.direct().command("/new")
     assert "The command was handled" in reply.text and "again" not in reply.text
+
+
+async def test_a_click_that_was_read_too_late_has_its_result_sent(own_bot):
+    bot = await own_bot.start()
+    room, daemon = bot.direct(), psutil.Process(bot.process.pid)
+    card = await room.command("/help")
+    daemon.suspend()
+    try:
+        assert await bot.events.click(card, button(room, "/status"), ADMIN) is None
+    finally:
+        daemon.resume()
+    await bot.until(lambda: card.text.startswith("Status"))

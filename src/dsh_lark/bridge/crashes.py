@@ -3,18 +3,32 @@
 A count goes to disk before the work that may be fatal, and is taken back after it.
 """
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
 import anyio
 
 from dsh_lark.bridge import texts
 from dsh_lark.core.redact import redact
 from dsh_lark.run.delivery import split
-from dsh_lark.store import Ledger
+from dsh_lark.store import Job, Ledger
 from dsh_lark.store.jobs import MOST_CRASHES
 from dsh_lark.system.logs import contained, log
 
 
+@asynccontextmanager
+async def counted(ledger: Ledger, job: Job) -> AsyncIterator[None]:
+    """A crash during the block counts against a queued job. One while it only waits, as for dsh, does not."""
+    if job.state != "queued":
+        yield
+        return
+    await ledger.count_crashes(job, job.crashes + 1)
+    yield
+    await ledger.count_crashes(job, job.crashes - 1)
+
+
 async def set_aside_unstarted(ledger: Ledger) -> None:
-    """A received job was being worked on at the crash. A queued one was counted when its turn began."""
+    """A received job was being worked on at the crash. A queued one has been `counted`."""
     for job in await ledger.in_state("received"):
         await ledger.count_crashes(job, job.crashes + 1)
     for job in (*await ledger.in_state("received"), *await ledger.in_state("queued")):

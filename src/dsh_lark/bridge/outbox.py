@@ -77,8 +77,6 @@ class Outbox:
     async def delivering(self, job: Job) -> AsyncIterator[Journal]:
         """The block sends the answer. If that fails in a way that may pass, the job is kept for another try."""
         ledger = self._store.ledger
-        if job.state == "queued":
-            await ledger.count_crashes(job, job.crashes + 1)  # Its start takes this back.
         try:
             yield _JobJournal(ledger, job, self._settings.state_dir / "withheld")
         except PlatformError as error:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import anyio
 
-from dsh_lark.bridge import texts
+from dsh_lark.bridge import crashes, texts
 from dsh_lark.bridge.outbox import Outbox
 from dsh_lark.bridge.prompting import PromptBuilder, downloads_dir
 from dsh_lark.bridge.sessions import open_session
@@ -55,9 +55,12 @@ class JobRunner:
             run.view = replace(run.view, run_id=str(job.number))
 
         async def start() -> None:
+            if job.crashes:
+                await self.store.ledger.move(job, "queue")  # So that only its own work can count against it again.
             if turn.is_prompted:
                 await self.starts.wait_for_place(run)
-            await self._enter_steps(turn, steps)
+            async with crashes.counted(self.store.ledger, job):
+                await self._enter_steps(turn, steps)
             prepared.set()
             if turn.is_prompted:
                 await self._prompt(conversation, turn)
@@ -89,7 +92,8 @@ class JobRunner:
 
     async def _prompt(self, conversation: Conversation, turn: Turn) -> None:
         job, options = turn.job, await self._open(conversation, turn)
-        prompt = await self.prompts.build(job, turn)
+        async with crashes.counted(self.store.ledger, job):
+            prompt = await self.prompts.build(job, turn)
         if conversation.session and not conversation.session.alive:
             options = await self._open(conversation, turn)  # Its runtime died while the files were fetched.
         assert turn.session

@@ -215,7 +215,7 @@ class Worker:
             with suppress(ValueError):
                 self.queue.remove(waiter)
             self.changed.notify()
-            await self._ledger.steer(waiter.job, turn.job)
+            await self._ledger.steer(waiter.job, (self.turn or turn).job)  # It may be the next turn that takes it.
 
         try:
             await turn.run.changed.until(lambda: turn.run.state.turn_started or turn.run.state.end)

@@ -1,5 +1,6 @@
 """Who spoke, where, and what they sent."""
 
+import math
 import time
 import uuid
 from collections.abc import Mapping
@@ -133,6 +134,8 @@ class Click:
     id: str = field(default_factory=lambda: uuid.uuid4().hex)
     """The same if the platform delivers this press again."""
     receipt: Receipt | None = None
+    created_at: float = math.inf
+    """By the platform's clock."""
 
     @property
     def address(self) -> Address:

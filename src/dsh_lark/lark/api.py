@@ -164,7 +164,7 @@ class Api:
             code = int(reply["code"])
         except (ValueError, KeyError, TypeError):
             raise PlatformError("transient", response.status_code, "the reply is not the platform's JSON") from None
-        platform_clock.set(response.headers.get("date", ""))
+        platform_clock.set(response.headers.get("date", ""), response.elapsed.total_seconds())
         if code == 0 and response.is_success:
             return reply
         log_id = response.headers.get("x-tt-logid")

@@ -153,13 +153,15 @@ class Connection:
 
     async def _answer_click(self, websocket: ClientConnection, frame: Any, click: Click, receiver: Receiver) -> None:
         began, receipt, has_arrived = time.monotonic(), Receipt(), False
+        # The platform's deadline runs from the press, which may have waited behind other events.
+        deadline = began + _CLICK_SECONDS - max(0, platform_clock.now() - click.created_at)
         with contained("click_failed"):
             reply = await receiver.click(replace(click, receipt=receipt))
             answer = events.click_answer(click, reply, self._lark.locale)
             data = base64.b64encode(dumps(answer).encode()).decode()
             await _acknowledge(websocket, frame, began, {"code": 200, "data": data})
             # The pong comes only once all that was sent before the ping has been read.
-            with suppress(ConnectionClosed), anyio.move_on_after(began + _CLICK_SECONDS - time.monotonic()):
+            with suppress(ConnectionClosed), anyio.move_on_after(deadline - time.monotonic()):
                 await (await websocket.ping())
                 has_arrived = True
         receipt.settle(has_arrived)

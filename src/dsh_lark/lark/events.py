@@ -45,6 +45,7 @@ def parse(envelope: Json, bot_id: str) -> Message | Click | Recall | None:
                 line=str(value.get("line", "")),
                 scope=Scope.parse(str(value.get("scope", ""))),
                 form=action.get("form_value") or {},
+                created_at=float(envelope["header"].get("create_time") or "inf") / 1e6,
                 id=envelope["header"]["event_id"],
             )
     return None

@@ -17,7 +17,9 @@ class PlatformClock:
     def is_set(self) -> bool:
         return self._offset is not None
 
-    def set(self, date_header: str) -> None:
+    def set(self, date_header: str, call_seconds: float) -> None:
+        if self.is_set and call_seconds > _TOLERANCE / 2:
+            return  # The time in a slow reply is stale.
         with suppress(ValueError):
             theirs, ours = parsedate_to_datetime(date_header).timestamp() + 0.5, time.time()
             self._offset = (ours if abs(theirs - ours) < _TOLERANCE else theirs) - time.monotonic()

@@ -136,7 +136,7 @@ class Events:
         if not self.sockets:
             return None
         socket, frame_id = random.choice(self.sockets), new_id("frame")
-        now = str(int(self._world.now() * 1000))
+        now = str(int(self._world.now() * (1e6 if event_type == "card.action.trigger" else 1e3)))
         header = {"event_id": event_id or new_id("event"), "event_type": event_type, "create_time": now}
         payload = json.dumps({"schema": "2.0", "header": header, "event": event}).encode()
         parts = [payload[start : start + _FRAGMENT_BYTES] for start in range(0, len(payload), _FRAGMENT_BYTES)]
