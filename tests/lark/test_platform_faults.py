@@ -25,7 +25,9 @@ from dsh_lark.run.run import Journal, Run
 @pytest.fixture(scope="module")
 async def faulty_bot(scratch):
     async with Bot.create(scratch / "faulty") as bot:
-        yield await bot.start()
+        await bot.start()
+        await bot.logs("connected")  # It asks for its own id first, which a test's faults must not hit.
+        yield bot
 
 
 @pytest.fixture
