@@ -8,6 +8,7 @@ from pathlib import Path
 
 from dsh_lark.dsh.hidden import data_home
 from dsh_lark.system.files import decode, private_dir, remove_tree, write_private
+from dsh_lark.system.tasks import DAY
 
 TEMPORARY_DAYS, CACHE_DAYS = 7, 30
 MOST_GIGABYTES = 20
@@ -65,8 +66,8 @@ def prune(parent: Path, days: int) -> None:
     room = MOST_GIGABYTES * 2**30
     for used_at, folder in sorted(((folder.lstat().st_mtime, folder) for folder in parent.glob("*")), reverse=True):
         idle = time.time() - used_at
-        room -= 0 if idle > days * 86400 else _size(folder)
-        if idle > days * 86400 or (room < 0 and idle > 3600):
+        room -= 0 if idle > days * DAY else _size(folder)
+        if idle > days * DAY or (room < 0 and idle > 3600):
             remove_tree(folder)
 
 

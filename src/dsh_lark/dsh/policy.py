@@ -8,6 +8,7 @@ from dsh_lark.core.chat import Json
 from dsh_lark.core.confinement import Confinement, Sandbox
 from dsh_lark.dsh import backends
 from dsh_lark.system.files import write_private
+from dsh_lark.system.tasks import DAY
 
 FOLDER = "confinement"
 _KEPT_DAYS = 90
@@ -42,5 +43,5 @@ def publish(dsh_home: Path, session_id: str, confinement: Confinement, sandbox: 
 def prune(dsh_home: Path) -> None:
     """A session's file is written again for each turn."""
     for file in (dsh_home / FOLDER).glob("*.json"):
-        if time.time() - file.stat().st_mtime > _KEPT_DAYS * 86400:
+        if time.time() - file.stat().st_mtime > _KEPT_DAYS * DAY:
             file.unlink()

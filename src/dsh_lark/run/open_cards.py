@@ -4,7 +4,7 @@ import hashlib
 import json
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import count
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -13,16 +13,16 @@ from anyio.abc import TaskStatus
 
 from dsh_lark.cards import prompts
 from dsh_lark.cards import run as cards
-from dsh_lark.core.chat import Scope
+from dsh_lark.core.chat import Json, Scope
 from dsh_lark.core.events import Ended
 from dsh_lark.core.platform import Platform, PlatformError
 from dsh_lark.core.state import RunState
 from dsh_lark.run import texts
+from dsh_lark.run.retrying import insist
 from dsh_lark.run.run import Journal, Run
 from dsh_lark.system.files import write_private
 from dsh_lark.system.logs import contained
 from dsh_lark.system.processes import reap
-from dsh_lark.system.tasks import backoff
 
 
 class OpenCards:
@@ -45,11 +45,8 @@ class OpenCards:
             await reap(str(self._safe))
         task_status.started()
         for path in left:
-            with contained("open_card_not_closed"):
-                for failures in count(1):
-                    if await _close(platform, await path.read_bytes()):
-                        break
-                    await anyio.sleep(backoff(failures, 2, 600))
+            with contained("open_card_not_closed"), suppress(PlatformError):
+                await insist(partial(_close, platform, json.loads(await path.read_bytes())), 2, 600)
             with suppress(OSError):
                 await path.unlink()
 
@@ -66,16 +63,10 @@ class OpenCardJournal(Journal):
         await self.cards.opened(self.run.key, "run", self.run.to.scope, card_id)
 
 
-async def _close(platform: Platform, content: bytes) -> bool:
-    """False if it is worth another try."""
-    note = json.loads(content)
+async def _close(platform: Platform, note: Json) -> None:
     scope = Scope.parse(note["scope"])
-    try:
-        if note["kind"] == "prompt":
-            await platform.patch_card(scope, note["id"], prompts.expired())
-        else:
-            ended = cards.finished(RunState(end=Ended("interrupted", texts.SAFE_MODE_KILLED)), cards.View(""), "")
-            await (await platform.live_card(scope, note["id"])).replace(ended, insist=True)
-    except PlatformError as error:
-        return not error.may_pass
-    return True
+    if note["kind"] == "prompt":
+        await platform.patch_card(scope, note["id"], prompts.expired())
+    else:
+        ended = cards.finished(RunState(end=Ended("interrupted", texts.SAFE_MODE_KILLED)), cards.View(""), "")
+        await (await platform.live_card(scope, note["id"])).replace(ended, insist=True)

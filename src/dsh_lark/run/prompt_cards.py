@@ -17,11 +17,11 @@ from dsh_lark.core.prompt_card import PromptCard
 from dsh_lark.run import texts
 from dsh_lark.run.prompt import OpenPrompt
 from dsh_lark.run.records import Records
+from dsh_lark.run.retrying import insist
 from dsh_lark.system.logs import contained, explain
-from dsh_lark.system.tasks import Background, backoff
+from dsh_lark.system.tasks import Background
 
 T = TypeVar("T")
-_FIRST_PAUSE, _LONGEST_PAUSE = 1, 60
 _ANSWER_IN_GROUP_SECONDS = 120
 
 
@@ -48,7 +48,7 @@ class PromptCards:
             prompt.failure = explain(error, "prompt_not_shown")
             prompt.settled.set()
             refused = texts.NOT_SHOWN(title=prompt.title, reason=prompt.failure)
-            await _insist(partial(self.platform.say, prompt.to, refused, key=f"{prompt.id}:refused"))
+            await insist(partial(self.platform.say, prompt.to, refused, key=f"{prompt.id}:refused"))
             return
         if self.admins and prompt.admin_only and prompt.asker.level < AccessLevel.ADMIN:
             await self._ring_admins(prompt, self.admins)
@@ -68,7 +68,7 @@ class PromptCards:
             await self.records.save_card(stored)
         try:
             # A send that failed may have arrived. Only repeating it tells, so this goes on after the prompt has ended.
-            sent = await _insist(
+            sent = await insist(
                 lambda: self.platform.send_card(to, prompt.closing_card() if prompt.settled.is_set() else card, key=key)
             )
         except PlatformError:
@@ -95,7 +95,7 @@ class PromptCards:
         # The platform may refuse the words of an answer. The buttons must go all the same.
         for closing in (card.closing or cards.expired(), cards.over()):
             with contained("prompt_not_closed"):
-                await _insist(partial(self._replace, card, closing))
+                await insist(partial(self._replace, card, closing))
                 break
         await self.records.forget_card(card.key)
 
@@ -136,23 +136,10 @@ class PromptCards:
             await self.show(prompt, Address(Scope(rung.chat_id)), prompt.card(heading))
 
 
-async def _insist(call: Callable[[], Awaitable[T]]) -> T:
-    """Repeats a platform call for as long as its failure may pass."""
-    failures = 0
-    while True:
-        try:
-            return await call()
-        except PlatformError as error:
-            if not error.may_pass:
-                raise
-        failures += 1
-        await anyio.sleep(backoff(failures, _FIRST_PAUSE, _LONGEST_PAUSE))
-
-
 async def _while_open(prompt: OpenPrompt, call: Callable[[], Awaitable[T]]) -> T | None:
-    """Like `_insist`, for a call that is pointless once the prompt is settled."""
+    """Like `insist`, for a call that is pointless once the prompt is settled."""
 
     async def attempt() -> T | None:
         return None if prompt.settled.is_set() else await call()
 
-    return await _insist(attempt)
+    return await insist(attempt)
