@@ -150,13 +150,13 @@ class Api:
 
     async def _open(self, path: str, body: Json) -> Json:
         with _network():
-            return self._read(path, await self.http.post(path, json=body))
+            return self._read(path, await self.http.post(path, json=body, extensions={"began": time.monotonic()}))
 
     async def _request(self, route: str, ids: tuple[str, ...], **content: Any) -> httpx.Request:
         method, path = route.split()
         path = "/open-apis" + path.format(*(quote(part, safe="") for part in ids))
         headers = {"Authorization": f"Bearer {await self.token()}"}
-        return self.http.build_request(method, path, headers=headers, **content)
+        return self.http.build_request(method, path, headers=headers, extensions={"began": time.monotonic()}, **content)
 
     def _read(self, route: str, response: httpx.Response) -> Json:
         try:
@@ -164,7 +164,7 @@ class Api:
             code = int(reply["code"])
         except (ValueError, KeyError, TypeError):
             raise PlatformError("transient", response.status_code, "the reply is not the platform's JSON") from None
-        platform_clock.set(response.headers.get("date", ""), response.elapsed.total_seconds())
+        platform_clock.set(response.headers.get("date", ""), response.request.extensions["began"])
         if code == 0 and response.is_success:
             return reply
         log_id = response.headers.get("x-tt-logid")

@@ -17,12 +17,14 @@ class PlatformClock:
     def is_set(self) -> bool:
         return self._offset is not None
 
-    def set(self, date_header: str, call_seconds: float) -> None:
-        if self.is_set and call_seconds > _TOLERANCE / 2:
-            return  # The time in a slow reply is stale.
+    def set(self, date_header: str, call_began: float) -> None:
+        """`call_began` is by the monotonic clock."""
+        ours, now = time.time(), time.monotonic()
+        if self.is_set and now - call_began > _TOLERANCE / 2:
+            return  # The time in a reply that was slow, or read late, is stale.
         with suppress(ValueError):
-            theirs, ours = parsedate_to_datetime(date_header).timestamp() + 0.5, time.time()
-            self._offset = (ours if abs(theirs - ours) < _TOLERANCE else theirs) - time.monotonic()
+            theirs = parsedate_to_datetime(date_header).timestamp() + 0.5
+            self._offset = (ours if abs(theirs - ours) < _TOLERANCE else theirs) - now
 
     def now(self) -> float:
         """The local time until the platform has answered once."""
